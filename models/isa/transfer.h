@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/isa/operand.h"
+
+namespace qboard::isa {
+
+enum class Direction : std::uint8_t { load, store };
+
+/// Where a tensor lives between layers.
+enum class Space : std::uint8_t { dram, scratchpad };
+
+/// What bytes are to their layer, for the counters.
+enum class Role : std::uint8_t { input, weights, parameters, output };
+inline constexpr int role_count = 4;
+
+/// One loop of a strided descriptor. Strides count elements. A load with `home_stride` 0 reads once and repeats.
+struct Dimension {
+    std::uint32_t count = 1;
+    std::uint32_t tile_stride = 0;
+    std::uint64_t home_stride = 0;
+};
+
+inline constexpr int max_dimensions = 6;
+
+/// Moves a strided part of a tensor between its home and a tile in the scratchpad.
+struct Transfer {
+    Direction direction = Direction::load;
+    Space space = Space::dram;
+    Role role = Role::input;
+    std::uint8_t element_bits = 8;
+    /// With no dimension, one element moves.
+    std::uint8_t rank = 0;
+    /// A load first fills the whole tile with `fill_code`: padding is generated, not read.
+    bool fills = false;
+    numeric::Code fill_code = 0;
+
+    /// Where the first element is, in bits from the start of `space`.
+    std::uint64_t home_bit = 0;
+    Buffer tile;
+    /// Where the first element is, in elements from the start of `tile`.
+    std::uint32_t tile_offset = 0;
+    /// By falling `home_stride`. A count of 0 moves nothing.
+    std::array<Dimension, max_dimensions> dimensions{};
+
+    /// If not empty, binary32 row numbers that replace the counter of dimension 0 on the home side. A negative number
+    /// counts back from `index_limit`; one outside that range is a fault.
+    Buffer indices;
+    std::uint32_t index_limit = 0;
+};
+
+/// Adds a loop, keeping the order. Drops a count of 1, and merges loops that continue each other on both sides.
+void add_dimension(Transfer& transfer, Dimension dimension);
+
+/// Bytes read from or written to the home, without repeats or generated padding.
+std::uint64_t payload_bytes(const Transfer& transfer);
+
+/// Bytes from the first that the transfer may touch at its home to the end of the last.
+struct HomeRange {
+    std::uint64_t address = 0;
+    std::uint64_t size = 0;
+};
+HomeRange home_range(const Transfer& transfer);
+
+}  // namespace qboard::isa

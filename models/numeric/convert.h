@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "models/numeric/requantize.h"
+
+namespace qboard::numeric {
+
+/// Float to `Qw.f` with shifts, adds and compares alone.
+Encoded float_to_fixed(float value, int width, int fraction_bits);
+Encoded float_to_fixed(double value, int width, int fraction_bits);
+
+/// Float to any format and step, in integers. `inverse_step` is `multiplier_for(1 / step)`.
+Encoded from_float(const Format& format, float value, Multiplier inverse_step);
+Encoded from_float(const Format& format, double value, Multiplier inverse_step);
+
+/// A finite float as the exact level that it has under a step, for `encode_block`.
+ExactLevel exact_level(double value, Multiplier inverse_step);
+
+/// A level times its step as the nearest binary32, ties to even, in integers.
+float to_float(std::int64_t level, Multiplier step);
+
+/// `from_float` then `level_of` for many values, on vector instructions. Returns how many saturated.
+/// An MX format takes its blocks along `values`.
+std::uint64_t levels_from_floats(const Format& format, std::span<const float> values, Multiplier inverse_step,
+                                 std::span<std::int64_t> levels);
+
+/// ALU operations on the longest path of one element's conversion, which timing charges to every element.
+int conversion_operations(const Format& source, const Format& target, bool power_of_two_step);
+
+}  // namespace qboard::numeric

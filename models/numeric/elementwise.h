@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/numeric/requantize.h"
+
+namespace qboard::numeric {
+
+enum class BinaryKind : std::uint8_t { add, subtract, multiply, divide, maximum, minimum, prelu };
+
+/// A binary operation, with the factors that bring its operands to one scale. For codes they are whole numbers.
+struct BinaryFunction {
+    BinaryKind kind = BinaryKind::add;
+    double left_factor = 1;
+    double right_factor = 1;
+
+    bool operator==(const BinaryFunction&) const = default;
+};
+
+/// The function on levels, and the multiplier that takes its result to the output's step.
+struct ScaledBinary {
+    BinaryFunction function;
+    Multiplier multiplier;
+};
+ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step);
+
+Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right);
+float apply(const BinaryFunction& function, float left, float right);
+
+enum class UnaryKind : std::uint8_t {
+    /// With a clamp, this is ReLU and clip. It alone needs no table.
+    identity,
+    /// `alpha * x + beta`.
+    affine,
+    /// `alpha * x` below 0.
+    leaky_relu,
+    /// `alpha * (e^x - 1)` below 0.
+    elu,
+    gelu,
+    gelu_tanh,
+    silu,
+    sigmoid,
+    tanh,
+    /// `alpha * x + beta`, clipped to 0..1.
+    hard_sigmoid,
+    hard_swish,
+    softplus,
+    erf,
+    exp,
+    log,
+    abs,
+    /// `(x + beta)^alpha`.
+    power,
+};
+
+struct UnaryFunction {
+    UnaryKind kind = UnaryKind::identity;
+    float alpha = 0;
+    float beta = 0;
+
+    bool operator==(const UnaryFunction&) const = default;
+};
+
+double apply(const UnaryFunction& function, double value);
+
+/// The 32-bit entries of a function's table for inputs of this format: one a code, or points to interpolate between.
+int table_entries(const Format& input);
+
+/// A table, and the multiplier that takes `look_up`'s result to the output's step.
+struct ScaledTable {
+    std::vector<std::int32_t> entries;
+    Multiplier multiplier;
+};
+ScaledTable tabulate(const UnaryFunction& function, const Format& input, double input_step, const Format& output,
+                     double output_step);
+
+std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, std::int64_t level);
+
+}  // namespace qboard::numeric

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qboard::numeric {
+
+using Int128 = __int128_t;
+using UInt128 = __uint128_t;
+
+/// The bits of one element, in the low `Format::bits` of the word.
+using Code = std::uint32_t;
+
+enum class FormatKind : std::uint8_t { integer, minifloat, float32, float64 };
+enum class Rounding : std::uint8_t { half_away, half_even };
+
+/// Elements that share one MX scale.
+inline constexpr int block_size = 32;
+
+/// How codes stand for integers, called levels. An element's value is its level times the tensor's step.
+struct Format {
+    FormatKind kind = FormatKind::integer;
+    std::uint8_t bits = 8;
+    bool is_signed = true;
+    std::uint8_t exponent_bits = 0;
+    /// Largest minifloat magnitudes that OCP keeps for NaN and infinity.
+    std::uint8_t reserved_codes = 0;
+    Rounding rounding = Rounding::half_away;
+    /// Above 0 for MX: each block's levels are shifted left by its scale byte, which is at most this.
+    std::uint8_t block_shift_limit = 0;
+    /// The integer code whose level is 0.
+    std::int32_t zero_point = 0;
+
+    bool is_float() const { return kind == FormatKind::float32 || kind == FormatKind::float64; }
+    bool is_block_scaled() const { return block_shift_limit > 0; }
+    bool operator==(const Format&) const = default;
+};
+
+inline constexpr Format float32{.kind = FormatKind::float32, .bits = 32};
+inline constexpr Format float64{.kind = FormatKind::float64, .bits = 64};
+
+constexpr Format integer_format(int bits, bool is_signed = true) {
+    return {.bits = static_cast<std::uint8_t>(bits), .is_signed = is_signed};
+}
+
+/// Sign and magnitude, every code finite. One exponent bit is an alias of none.
+constexpr Format minifloat_format(int bits, int exponent_bits) {
+    return {.kind = FormatKind::minifloat,
+            .bits = static_cast<std::uint8_t>(bits),
+            .exponent_bits = static_cast<std::uint8_t>(exponent_bits == 1 ? 0 : exponent_bits)};
+}
+
+/// The level of a code, before any block shift.
+std::int64_t level_of(const Format& format, Code code);
+
+/// The code whose level is 0.
+Code zero_code(const Format& format);
+
+/// The highest and lowest levels, before any block shift.
+std::int64_t highest_level(const Format& format);
+std::int64_t lowest_level(const Format& format);
+
+/// G: the largest magnitude that an element can bring to a product, block shift included.
+std::int64_t largest_magnitude(const Format& format);
+
+/// The value of level 1 in an OCP element type as its specification scales it (2^-9 for E4M3, 2^-6 for MXINT8).
+double natural_step(const Format& format);
+
+/// Such as `int8`, `uint6`, `e3m4`, `fp8_e4m3`, `mxfp4` or `float32`.
+std::string name_of(const Format& format);
+
+/// A format as users name it.
+struct FormatSpec {
+    /// For `autoN`, the candidate with the largest magnitude.
+    Format format;
+    /// f of `Qw.f`, which fixes the step.
+    std::optional<int> fraction_bits;
+    /// The controller chooses the exponent width.
+    bool is_automatic = false;
+
+    bool operator==(const FormatSpec&) const = default;
+};
+
+std::optional<FormatSpec> parse_format(std::string_view name);
+std::string name_of(const FormatSpec& spec);
+
+/// One phrase that lists the format names, for messages and help.
+std::string_view format_names();
+
+}  // namespace qboard::numeric

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "models/numeric/format.h"
+
+namespace qboard::numeric {
+
+/// The ratio `mantissa / 2^shift`.
+struct Multiplier {
+    std::uint32_t mantissa = 1;
+    std::int32_t shift = 0;
+
+    bool operator==(const Multiplier&) const = default;
+};
+
+/// A positive ratio with 31 significant bits, rounded up so that exact ties stay ties.
+Multiplier multiplier_for(double ratio);
+double ratio_of(Multiplier multiplier);
+
+struct Encoded {
+    Code code = 0;
+    bool saturated = false;
+    /// The input was NaN.
+    bool invalid = false;
+};
+
+/// The code nearest to the exact level `value / 2^shift`.
+Encoded encode(const Format& format, Int128 value, int shift);
+
+/// ReLU and clip. For codes the bounds are whole levels of the output; for floats they are values.
+struct Clamp {
+    double lowest = -std::numeric_limits<double>::infinity();
+    double highest = std::numeric_limits<double>::infinity();
+
+    bool operator==(const Clamp&) const = default;
+};
+
+/// Scales a sum of up to 96 bits, clamps it and rounds it once. Clamping does not count as saturation.
+Encoded requantize(const Format& format, Int128 sum, Multiplier multiplier, Clamp clamp = {});
+
+/// What one output channel adds to its sum and scales it by. Float layers add `float_bias` after scaling instead.
+struct ChannelScale {
+    Int128 bias = 0;
+    Multiplier multiplier;
+    float float_bias = 0;
+
+    bool operator==(const ChannelScale&) const = default;
+};
+
+/// The exact level `value / 2^shift`.
+struct ExactLevel {
+    Int128 value = 0;
+    int shift = 0;
+};
+
+/// `sum` scaled and clamped, not yet rounded.
+ExactLevel scale_exactly(Int128 sum, Multiplier multiplier, Clamp clamp = {});
+
+struct EncodedBlock {
+    std::uint8_t shift = 0;
+    int saturated = 0;
+};
+
+/// Encodes one MX block: the shared shift comes from the largest magnitude, by the OCP rule.
+EncodedBlock encode_block(const Format& format, std::span<const ExactLevel> levels, std::span<Code> codes);
+
+/// Bits, sign included, that hold any sum of `terms` products and a bias of up to `largest_bias`.
+int accumulator_bits(std::uint64_t terms, const Format& input, const Format& weights, UInt128 largest_bias);
+
+/// The largest bias magnitude that the bias-overflow guard lets through.
+UInt128 bias_limit(std::uint64_t terms, const Format& input, const Format& weights);
+
+}  // namespace qboard::numeric

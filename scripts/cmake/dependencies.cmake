@@ -1,0 +1,16 @@
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
+pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET systemc)
+
+# The serial build: a process that has started BLAS threads cannot fork workers.
+find_library(OPENBLAS_LIBRARY libopenblas.a PATH_SUFFIXES openblas-serial REQUIRED)
+find_path(OPENBLAS_INCLUDE_DIR openblas-serial/cblas.h REQUIRED)
+
+# SystemC puts the C++ standard that it was built with into a symbol's name.
+target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L)

@@ -1,0 +1,17 @@
+qboard_folder_library(io PRIVATE Boost::json yaml-cpp)
+
+qboard_folder_library(graph PUBLIC qboard_io qboard_numeric)
+
+qboard_folder_library(import PUBLIC qboard_graph qboard_cost PRIVATE ${ONNX_PROTO_LIBRARY} protobuf::libprotobuf)
+
+qboard_folder_library(reference PUBLIC qboard_graph PRIVATE ${OPENBLAS_LIBRARY})
+
+qboard_folder_library(quant PUBLIC qboard_reference)
+
+qboard_folder_library(compiler PUBLIC qboard_graph qboard_cost)
+
+qboard_folder_library(report PUBLIC qboard_io qboard_cost)
+
+qboard_folder_library(runtime PUBLIC qboard_import qboard_quant qboard_compiler qboard_report qboard_board)
+
+qboard_folder_library(explore PUBLIC qboard_runtime)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "sim/graph/graph.h"
+
+namespace qboard::graph {
+
+/// Grows a graph one checked layer at a time. Every reader builds through it.
+class Builder {
+public:
+    explicit Builder(std::string name);
+
+    /// Checks the layer against its inputs and works out its shape, which only an Input, Reshape or Slice brings with
+    /// it. An empty or taken name is made unique.
+    LayerId add(Layer layer);
+
+    const Layer& operator[](LayerId id) const { return graph_.layers[id]; }
+    Layer& operator[](LayerId id) { return graph_.layers[id]; }
+
+    /// Drops what no output needs (but no Input), and folds layers into their neighbours where that keeps the values.
+    Graph finish(std::vector<Output> outputs) &&;
+
+private:
+    Graph graph_;
+    std::unordered_set<std::string> names_;
+};
+
+}  // namespace qboard::graph

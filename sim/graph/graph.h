@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/graph/operators.h"
+#include "sim/io/error.h"
+
+namespace qboard::graph {
+
+/// A layer's position in its graph, which also names its one output.
+using LayerId = std::size_t;
+
+/// A format with one step, or with one for each output channel of some weights.
+struct Encoding {
+    numeric::Format format;
+    std::vector<double> steps{1.0};
+
+    double step(std::size_t channel = 0) const { return steps[steps.size() == 1 ? 0 : channel]; }
+    bool operator==(const Encoding&) const = default;
+};
+
+/// A mapping that the user pinned. The mapper chooses whatever is left out.
+struct TilePin {
+    std::optional<std::int64_t> rows;
+    std::optional<std::int64_t> cols;
+    std::optional<std::int64_t> in_channels;
+    std::optional<std::int64_t> out_channels;
+};
+
+struct Layer {
+    std::string name;
+    Operator op;
+    std::vector<LayerId> inputs;
+    /// Of the output, for one sample. At least one axis.
+    Shape shape;
+    Tensor weights;
+    Tensor bias;
+    /// ReLU or clip on the output, in values. Only for Conv, Dense, MatMul, Unary and Binary.
+    numeric::Clamp activation;
+    TilePin tile;
+    /// What a model that came quantized fixes. Its weights and bias are still held as floats.
+    std::optional<Encoding> fixed_output;
+    std::optional<Encoding> fixed_weights;
+    io::Place place;
+
+    template <class Op>
+    const Op* as() const {
+        return std::get_if<Op>(&op);
+    }
+};
+
+struct Output {
+    std::string name;
+    LayerId layer = 0;
+};
+
+/// Layers come after their inputs, have unique names, and all lead to an output.
+struct Graph {
+    std::string name;
+    std::vector<Layer> layers;
+    std::vector<Output> outputs;
+
+    /// The `Input` layers, in order.
+    std::vector<LayerId> inputs() const;
+    /// For each layer, the layers that read it, once for each use.
+    std::vector<std::vector<LayerId>> consumers() const;
+    const Shape& input_shape(const Layer& layer, std::size_t index = 0) const {
+        return layers[layer.inputs[index]].shape;
+    }
+};
+
+/// The type that users write and read, such as `conv`, `maxpool`, `global_avgpool` or `relu`.
+std::string type_name(const Graph& graph, const Layer& layer);
+
+/// Products in each output of a Conv, Dense or MatMul; 0 for other layers.
+std::int64_t terms_per_output(const Graph& graph, const Layer& layer);
+
+/// Refuses at the layer's place, naming it.
+[[noreturn]] void refuse(const Layer& layer, std::string_view message);
+
+}  // namespace qboard::graph

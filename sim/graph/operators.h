@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <variant>
+
+#include "models/numeric/elementwise.h"
+#include "models/numeric/rows.h"
+#include "sim/graph/tensor.h"
+
+// The primitive operators. Shapes are for one sample, axes count from 0 within it, and orders are PyTorch's.
+namespace qboard::graph {
+
+struct Input {
+    /// Whole numbers, such as token numbers and masks. They stay floats, so they stay exact.
+    bool holds_indices = false;
+};
+
+/// `Layer::weights`, the same for every sample.
+struct Constant {};
+
+/// One spatial axis of a sliding window.
+struct WindowAxis {
+    std::int64_t kernel = 1;
+    std::int64_t stride = 1;
+    std::int64_t dilation = 1;
+    std::int64_t before = 0;
+    std::int64_t after = 0;
+};
+/// Rows, then columns.
+using Window = std::array<WindowAxis, 2>;
+
+/// [..., C, H, W] with weights [filters, C / groups, KH, KW].
+struct Conv {
+    std::int64_t filters = 1;
+    std::int64_t groups = 1;
+    Window window;
+};
+
+/// [..., K] with weights [outputs, K].
+struct Dense {
+    std::int64_t outputs = 1;
+};
+
+/// [..., M, K] times [..., K, N], or [..., N, K] if `transposes_right`, then times `scale`. Leading axes broadcast.
+struct MatMul {
+    bool transposes_right = false;
+    double scale = 1;
+};
+
+/// Over the last two axes. A maximum ignores padding.
+struct Pool {
+    bool takes_maximum = false;
+    Window window;
+    bool ceil_mode = false;
+    /// An average divides by the taps inside the padded input, rather than inside the input.
+    bool counts_padding = false;
+};
+
+/// The mean or maximum over `axes` (rising), which keep a size of 1.
+struct Reduce {
+    bool takes_maximum = false;
+    std::vector<std::int64_t> axes;
+};
+
+struct Unary {
+    numeric::UnaryFunction function;
+};
+
+/// Two inputs, broadcast against each other from the last axis.
+struct Binary {
+    numeric::BinaryKind kind = numeric::BinaryKind::add;
+};
+
+/// Softmax or a norm over `axis_count` axes from `axis`. A norm's gains and offsets are `Layer::weights` and
+/// `Layer::bias`, one for each element of those axes; either may be absent.
+struct RowFunction {
+    numeric::RowKind kind = numeric::RowKind::softmax;
+    std::int64_t axis = 0;
+    std::int64_t axis_count = 1;
+    double epsilon = 1e-5;
+};
+
+struct Concat {
+    std::int64_t axis = 0;
+};
+
+/// The same elements in C order, in `Layer::shape`.
+struct Reshape {};
+
+/// Output axis `i` is input axis `order[i]`.
+struct Transpose {
+    std::vector<std::int64_t> order;
+};
+
+/// Output element `i` is input element `starts + i * steps` on each axis, with steps above 0, or 0.0 if that lies
+/// outside the input. So it also pads. `Layer::shape` gives the counts.
+struct Slice {
+    std::vector<std::int64_t> starts;
+    std::vector<std::int64_t> steps;
+};
+
+/// Picks fixed positions along an axis. With `fractions`, output `i` is
+/// `x[indices[i]] * (1 - fractions[i]) + x[indices[i] + 1] * fractions[i]`, and the second index stops at the last.
+struct Take {
+    std::int64_t axis = 0;
+    std::vector<std::int64_t> indices;
+    std::vector<double> fractions;
+};
+
+/// Rows of `Layer::weights`, [rows, features], picked by an input of indices: [...] gives [..., features].
+struct Embedding {};
+
+/// The same values in another encoding. Plans add these, and so do models that come quantized.
+struct Convert {};
+
+using Operator = std::variant<Input, Constant, Conv, Dense, MatMul, Pool, Reduce, Unary, Binary, RowFunction, Concat,
+                              Reshape, Transpose, Slice, Take, Embedding, Convert>;
+
+}  // namespace qboard::graph

@@ -1,0 +1,31 @@
+#include "sim/graph/plan.h"
+
+namespace qboard::graph {
+
+using numeric::BinaryKind;
+
+numeric::Multiplier rescale_multiplier(const Plan& plan, LayerId id, std::size_t input) {
+    return numeric::multiplier_for(plan.input_encoding(id, input).step() / plan.layers[id].output.step());
+}
+
+numeric::Multiplier average_multiplier(const Plan& plan, LayerId id, std::int64_t count) {
+    const double divisor = plan.layers[id].output.step() * static_cast<double>(count);
+    return numeric::multiplier_for(plan.input_encoding(id).step() / divisor);
+}
+
+numeric::ScaledBinary binary_function(const Plan& plan, LayerId id) {
+    const BinaryKind kind = plan.graph.layers[id].as<Binary>()->kind;
+    const Encoding& output = plan.layers[id].output;
+    if (output.format.is_float()) return {.function = {kind}};
+    return numeric::scale_binary(kind, plan.input_encoding(id, 0).step(), plan.input_encoding(id, 1).step(),
+                                 output.step());
+}
+
+numeric::ScaledBinary blend_function(const Plan& plan, LayerId id, double fraction) {
+    const Encoding& output = plan.layers[id].output;
+    if (output.format.is_float()) return {.function = {BinaryKind::add, 1 - fraction, fraction}};
+    const double step = plan.input_encoding(id).step();
+    return numeric::scale_binary(BinaryKind::add, step * (1 - fraction), step * fraction, output.step());
+}
+
+}  // namespace qboard::graph

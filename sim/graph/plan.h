@@ -1,0 +1,65 @@
+#pragma once
+
+#include "sim/graph/graph.h"
+
+namespace qboard::graph {
+
+/// The numbers that one layer runs with. Formats and widths are always set, and they alone decide cycles.
+struct LayerPlan {
+    /// A layer other than a Convert has floats in all its inputs and its output, or in none. An Embedding's indices are
+    /// the exception. Reshape, Transpose, Slice, an Embedding, a Take without fractions, and a maximum Pool or Reduce
+    /// keep the encoding of what they read. A Concat rescales those of its inputs that `rescales` marks.
+    Encoding output;
+    /// For an MX output: the axis that its blocks run along.
+    std::int64_t block_axis = 0;
+    /// Of a Conv or Dense, whose MX blocks run along input channels. A Constant or Embedding is stored as `output`.
+    Encoding weights;
+    /// Of a Conv, Dense or MatMul: the width that any calibration fits in, and the width that this one needs.
+    int accumulator_bits = 0;
+    int needed_accumulator_bits = 0;
+    /// Conversions of this layer's output or weights from float only shift.
+    bool power_of_two_steps = false;
+    /// The controller chooses the weights' format; until it has, `weights` holds the widest candidate.
+    numeric::SelectionRequest weight_request;
+    bool per_channel_weights = false;
+    /// Of a Concat, for each input.
+    std::vector<bool> rescales;
+
+    // The rest is set by calibration.
+
+    /// `Layer::activation`, in levels of the output.
+    numeric::Clamp clamp;
+    /// One for each output channel of a Conv or Dense, and one for a MatMul.
+    std::vector<numeric::ChannelScale> channels;
+    /// For a Unary of codes, other than the identity.
+    numeric::ScaledTable table;
+    /// For a RowFunction.
+    numeric::ScaledRow row;
+};
+
+/// A graph whose inputs and outputs are floats, with Convert layers wherever encodings meet, and each layer's numbers.
+/// Multipliers that are not stored follow from steps by `multiplier_for` and `scale_binary`, which round alike
+/// anywhere.
+struct Plan {
+    Graph graph;
+    std::vector<LayerPlan> layers;
+    bool is_calibrated = false;
+
+    const Encoding& input_encoding(LayerId id, std::size_t index = 0) const {
+        return layers[graph.layers[id].inputs[index]].output;
+    }
+};
+
+/// For a Convert, an identity Unary or one input of a Concat: that input's step over the output's.
+numeric::Multiplier rescale_multiplier(const Plan& plan, LayerId id, std::size_t input = 0);
+
+/// For a Pool or Reduce: takes a maximum (`count` is 1), or a sum of `count` levels, to the output's step.
+numeric::Multiplier average_multiplier(const Plan& plan, LayerId id, std::int64_t count);
+
+/// For a Binary.
+numeric::ScaledBinary binary_function(const Plan& plan, LayerId id);
+
+/// For one output position of a Take with fractions: a weighted add.
+numeric::ScaledBinary blend_function(const Plan& plan, LayerId id, double fraction);
+
+}  // namespace qboard::graph

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qboard::io {
+
+/// Where something was written: a file or an option, with a line and column (from 1) if it has them.
+struct Place {
+    std::shared_ptr<const std::string> source;
+    int line = 0;
+    int column = 0;
+};
+
+/// A whole file, or an option such as `--set board.x=1`.
+Place place_of(std::string source);
+
+/// Something that the user can put right; the exit status is 2. One line: the place, what is wrong, and the cure.
+class InputError : public std::runtime_error {
+public:
+    explicit InputError(std::string_view message);
+    InputError(const Place& place, std::string_view message);
+};
+
+/// "did you mean 'X'?" if a name is close to `given`, else "use one of: ...".
+std::string suggestion(std::string_view given, const std::vector<std::string>& names);
+
+}  // namespace qboard::io

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/io/node.h"
+
+namespace qboard::io {
+
+template <class T>
+struct Range {
+    T lowest;
+    T highest;
+};
+
+/// Visits the settings of a struct. One function that names them all serves reading, writing and the JSON Schema.
+/// A value that a file leaves out keeps what it had.
+class Fields {
+public:
+    virtual ~Fields() = default;
+
+    /// The general case. `schema` is the value's JSON Schema.
+    virtual void custom(std::string_view key, std::string_view help, const std::function<void(const Node&)>& read,
+                        const std::function<Node()>& write, const std::function<Node()>& schema) = 0;
+    virtual void section(std::string_view key, std::string_view help, const std::function<void(Fields&)>& visit) = 0;
+
+    void flag(std::string_view key, bool& value, std::string_view help);
+    void integer(std::string_view key, std::int64_t& value, Range<std::int64_t> range, std::string_view help);
+    /// `auto` stands for no value.
+    void integer(std::string_view key, std::optional<std::int64_t>& value, Range<std::int64_t> range,
+                 std::string_view help);
+    void real(std::string_view key, double& value, Range<double> range, std::string_view help);
+
+    /// `names` are in the order of the enumeration.
+    template <class Enum>
+    void choice(std::string_view key, Enum& value, const std::vector<std::string>& names, std::string_view help) {
+        auto index = static_cast<std::size_t>(value);
+        choose(key, index, names, help);
+        value = static_cast<Enum>(index);
+    }
+
+private:
+    void choose(std::string_view key, std::size_t& index, const std::vector<std::string>& names, std::string_view help);
+};
+
+using Description = std::function<void(Fields&)>;
+
+/// Refuses unknown keys. A null node sets nothing.
+void read_fields(const Node& node, const Description& describe);
+Node write_fields(const Description& describe);
+Node schema_of(const Description& describe);
+
+}  // namespace qboard::io

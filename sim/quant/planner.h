@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "sim/graph/plan.h"
+#include "sim/quant/samples.h"
+#include "sim/quant/settings.h"
+
+namespace qboard::quant {
+
+/// Gives each tensor its format and adds the Convert layers. It reads no values, and is all that a timing run needs.
+graph::Plan declare(const graph::Graph& graph, const Settings& settings);
+
+/// The controller's choices for the weights of a declared plan, by layer.
+using WeightSelections = std::map<graph::LayerId, numeric::Selection>;
+
+struct Hooks {
+    /// Where a layer is missing, the host runs the controller's arithmetic itself.
+    WeightSelections selections;
+    /// Hears the share of the work that is done, from 0 to 1.
+    std::function<void(double)> progress;
+};
+
+/// Chooses every step and fills in the rest of a declared plan, or takes them from a saved one. Layers, widths and
+/// whatever else decides cycles stay as they were. Refuses samples that are not finite.
+graph::Plan calibrate(const graph::Plan& declared, const Settings& settings, const Samples& samples,
+                      const Hooks& hooks = {});
+
+/// How a layer's output compares with the float network's.
+struct LayerQuality {
+    std::optional<double> sqnr_db;
+    std::optional<double> cosine;
+    /// Further fields for the layer's row of the report, such as fits and predicted and measured errors.
+    io::Node::Map details;
+};
+
+/// One for each layer of a calibrated plan.
+std::vector<LayerQuality> measure(const graph::Plan& plan, const Settings& settings, const Samples& samples);
+
+}  // namespace qboard::quant

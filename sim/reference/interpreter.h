@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/graph/plan.h"
+
+namespace qboard::reference {
+
+/// One tensor of one sample, in C order.
+using Floats = std::vector<float>;
+
+/// Runs one sample in binary32. Takes a tensor for each Input, and returns one for each of `Graph::outputs`.
+std::vector<Floats> run_float(const graph::Graph& graph, const std::vector<Floats>& inputs);
+
+/// Runs one sample as a calibrated plan says, layer by layer and without tiles. A board must give the same bits.
+std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>& inputs);
+
+}  // namespace qboard::reference

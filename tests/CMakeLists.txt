@@ -1,0 +1,51 @@
+find_package(Catch2 REQUIRED)
+
+# Test bodies compile several times faster unoptimized; the code that they test stays optimized.
+add_compile_options(-O0)
+
+add_library(test_support STATIC support/main.cpp support/files.cpp)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(test_support PUBLIC Catch2::Catch2 fmt::fmt)
+set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS QBOARD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Makes the executable and test test_FOLDER from tests/PATH. Further arguments are libraries.
+function(qboard_folder_test path)
+    cmake_path(GET path FILENAME folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(test_${folder} ${sources})
+    target_link_libraries(test_${folder} PRIVATE test_support qboard_${folder} ${ARGN})
+    add_test(NAME ${folder} COMMAND test_${folder})
+endfunction()
+
+qboard_folder_test(models/numeric PkgConfig::HIGHWAY)
+
+qboard_folder_test(models/isa)
+
+qboard_folder_test(models/cost)
+
+qboard_folder_test(models/fabric)
+
+qboard_folder_test(models/units)
+
+qboard_folder_test(models/board)
+
+qboard_folder_test(sim/io)
+
+qboard_folder_test(sim/graph)
+
+qboard_folder_test(sim/import)
+
+qboard_folder_test(sim/reference)
+
+qboard_folder_test(sim/quant)
+
+qboard_folder_test(sim/compiler)
+
+qboard_folder_test(sim/report)
+
+qboard_folder_test(sim/runtime)
+
+qboard_folder_test(sim/explore)
