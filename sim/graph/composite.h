@@ -1,0 +1,80 @@
+#pragma once
+
+#include "sim/graph/builder.h"
+
+// Operators made of several primitives. Each takes a `Layer` with the name, place and input that the user gave, and
+// with any weights, bias, activation and tile. The primitive that does the main work keeps these, and the others are
+// named NAME.PART. Each returns the layer that holds the result.
+namespace qboard::graph {
+
+/// A helper of `whole`, named after it.
+Layer part_of(const Layer& whole, std::string_view part, Operator op, std::vector<LayerId> inputs);
+
+/// `source` in another shape. It looks through earlier reshapes, and adds nothing if that gives the shape.
+LayerId add_reshape(Builder& builder, const Layer& whole, LayerId source, const Shape& shape);
+
+/// A Conv over [..., C, L] with weights [filters, C / groups, K], or a Pool over the last axis. `layer.op` holds the
+/// window in its columns.
+LayerId add_one_dimensional(Builder& builder, Layer layer);
+
+/// [..., C, H, W] with weights [C, filters / groups, KH, KW]. The window's `before` and `after` crop the output, and
+/// PyTorch's `output_padding` is taken off `after`, which may then be negative.
+LayerId add_conv_transpose(Builder& builder, Layer layer, const Conv& conv);
+
+/// One value for each position along `axis`, like the gains and offsets in `layer.weights` and `layer.bias`.
+struct BatchNorm {
+    std::int64_t axis = 0;
+    Tensor mean;
+    Tensor variance;
+    double epsilon = 1e-5;
+};
+LayerId add_batch_norm(Builder& builder, Layer layer, const BatchNorm& norm);
+
+enum class PadMode : std::uint8_t { constant, reflect, edge, wrap };
+
+/// One amount for each axis. A negative amount crops.
+struct Pad {
+    std::vector<std::int64_t> before;
+    std::vector<std::int64_t> after;
+    PadMode mode = PadMode::constant;
+    float value = 0;
+};
+LayerId add_pad(Builder& builder, const Layer& layer, const Pad& pad);
+
+/// Where an output position lies in the input, as ONNX's Resize defines each.
+enum class Coordinates : std::uint8_t {
+    half_pixel,
+    half_pixel_symmetric,
+    pytorch_half_pixel,
+    align_corners,
+    asymmetric,
+    tf_half_pixel_for_nn,
+};
+/// Linear, or how nearest-neighbour sampling rounds.
+enum class Sampling : std::uint8_t { linear, floor, ceil, round_prefer_floor, round_prefer_ceil };
+
+struct Resize {
+    /// Of the output.
+    Shape shape;
+    /// One for each axis, or none for the ratios of the sizes.
+    std::vector<double> scales;
+    Sampling sampling = Sampling::floor;
+    Coordinates coordinates = Coordinates::asymmetric;
+};
+LayerId add_resize(Builder& builder, const Layer& layer, const Resize& resize);
+
+/// Local response normalization: `x / (bias + alpha * mean(x^2))^beta`, the mean over `size` neighbours along `axis`.
+struct Lrn {
+    std::int64_t axis = 0;
+    std::int64_t size = 5;
+    float alpha = 1e-4F;
+    float beta = 0.75F;
+    float bias = 1;
+};
+LayerId add_lrn(Builder& builder, Layer layer, const Lrn& lrn);
+
+/// Consecutive parts along an axis, named NAME.0, NAME.1 and so on.
+std::vector<LayerId> add_split(Builder& builder, const Layer& layer, std::int64_t axis,
+                               const std::vector<std::int64_t>& sizes);
+
+}  // namespace qboard::graph

@@ -1,0 +1,165 @@
+// Padding and resizing, one axis at a time.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/graph/composite.h"
+
+namespace qboard::graph {
+namespace {
+
+/// A Take lists each of its positions.
+constexpr std::int64_t longest_axis = 1 << 24;
+
+void check_size(const Layer& layer, std::size_t axis, std::int64_t size) {
+    if (size < 1 || size > longest_axis) {
+        refuse(layer, fmt::format("axis {} would have size {}; it must be from 1 to {}", axis, size, longest_axis));
+    }
+}
+
+/// The layer for one axis. That of the last axis to change keeps the name.
+Layer step_of(const Layer& layer, std::size_t axis, bool is_last, Operator op, std::vector<LayerId> inputs) {
+    Layer step = part_of(layer, fmt::format("axis{}", axis), std::move(op), std::move(inputs));
+    if (is_last) step.name = layer.name;
+    return step;
+}
+
+std::int64_t padded_source(PadMode mode, std::int64_t position, std::int64_t size) {
+    if (mode == PadMode::edge || size == 1) return std::clamp<std::int64_t>(position, 0, size - 1);
+    const std::int64_t period = mode == PadMode::wrap ? size : 2 * (size - 1);
+    const std::int64_t phase = (position % period + period) % period;
+    return phase < size ? phase : period - phase;
+}
+
+LayerId add_border(Builder& builder, const Layer& layer, const Shape& shape, float value) {
+    Layer border = part_of(layer, "border", Constant{}, {});
+    border.weights = Tensor(shape, [shape, value] { return std::vector<float>(elements_of(shape), value); });
+    return builder.add(std::move(border));
+}
+
+double source_position(Coordinates coordinates, double position, double scale, double input, double output) {
+    const double centred = (position + 0.5) / scale - 0.5;
+    switch (coordinates) {
+        case Coordinates::half_pixel:
+            return centred;
+        case Coordinates::half_pixel_symmetric:
+            return input / 2 * (1 - output / (scale * input)) + centred;
+        case Coordinates::pytorch_half_pixel:
+            return output > 1 ? centred : 0;
+        case Coordinates::align_corners:
+            return output > 1 ? position * (input - 1) / (output - 1) : 0;
+        case Coordinates::tf_half_pixel_for_nn:
+            return centred + 0.5;
+        case Coordinates::asymmetric:
+            break;
+    }
+    return position / scale;
+}
+
+double rounded(Sampling sampling, double position) {
+    // A position that is exactly on a boundary must not fall off it by rounding error.
+    constexpr double slack = 1e-7;
+    if (sampling == Sampling::ceil) return std::ceil(position - slack);
+    if (sampling == Sampling::round_prefer_floor) return std::ceil(position - 0.5 - slack);
+    return std::floor(position + (sampling == Sampling::round_prefer_ceil ? 0.5 : 0) + slack);
+}
+
+Take resample(const Resize& resize, std::int64_t axis, std::int64_t input) {
+    const auto from = static_cast<double>(input);
+    const auto to = static_cast<double>(resize.shape[axis]);
+    const double scale = resize.scales.empty() ? to / from : resize.scales[axis];
+    Take take{.axis = axis};
+    for (std::int64_t i = 0; i < resize.shape[axis]; ++i) {
+        const double position =
+            std::clamp(source_position(resize.coordinates, static_cast<double>(i), scale, from, to), 0.0, from - 1);
+        const double index = rounded(resize.sampling, position);
+        take.indices.push_back(static_cast<std::int64_t>(index));
+        if (resize.sampling == Sampling::linear) take.fractions.push_back(std::max(position - index, 0.0));
+    }
+    if (std::ranges::all_of(take.fractions, [](double fraction) { return fraction == 0; })) take.fractions.clear();
+    return take;
+}
+
+bool keeps_everything(const Take& take, std::int64_t size) {
+    if (!take.fractions.empty() || std::ssize(take.indices) != size) return false;
+    for (std::int64_t i = 0; i < size; ++i) {
+        if (take.indices[i] != i) return false;
+    }
+    return true;
+}
+
+}  // namespace
+
+LayerId add_pad(Builder& builder, const Layer& layer, const Pad& pad) {
+    if (layer.inputs.size() != 1) refuse(layer, "takes one input");
+    LayerId id = layer.inputs[0];
+    Layer slice = layer;
+    slice.shape = builder[id].shape;
+    const std::size_t rank = slice.shape.size();
+    if (pad.before.size() != rank || pad.after.size() != rank) {
+        refuse(layer, fmt::format("needs an amount before and after each of its input's {} axes", rank));
+    }
+
+    // A slice crops, and pads with zeros. Any other padding follows it.
+    const std::int64_t most_sliced = pad.mode == PadMode::constant && pad.value == 0 ? longest_axis : 0;
+    Shape starts;
+    std::vector<std::size_t> growing;
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        const auto [least, most] = std::minmax(pad.before[axis], pad.after[axis]);
+        if (least < -longest_axis || most > longest_axis) refuse(layer, fmt::format("pads by over {}", longest_axis));
+        starts.push_back(-std::min(pad.before[axis], most_sliced));
+        slice.shape[axis] += std::min(pad.after[axis], most_sliced) - starts.back();
+        if (slice.shape[axis] < 1) refuse(layer, fmt::format("crops all of axis {}", axis));
+        if (most > most_sliced) growing.push_back(axis);
+    }
+    if (slice.shape != builder[id].shape || starts != Shape(rank, 0)) {
+        slice.op = Slice{.starts = starts, .steps = Shape(rank, 1)};
+        if (!growing.empty()) slice.name += ".crop";
+        id = builder.add(std::move(slice));
+    }
+
+    for (const std::size_t axis : growing) {
+        Shape shape = builder[id].shape;
+        const std::int64_t size = shape[axis];
+        const std::int64_t before = std::max<std::int64_t>(pad.before[axis], 0);
+        const std::int64_t after = std::max<std::int64_t>(pad.after[axis], 0);
+        check_size(layer, axis, before + size + after);
+        Layer step = step_of(layer, axis, axis == growing.back(), Concat{static_cast<std::int64_t>(axis)}, {id});
+        if (pad.mode == PadMode::constant) {
+            shape[axis] = before;
+            if (before > 0) step.inputs.insert(step.inputs.begin(), add_border(builder, layer, shape, pad.value));
+            shape[axis] = after;
+            if (after > 0) step.inputs.push_back(add_border(builder, layer, shape, pad.value));
+        } else {
+            Take take{.axis = static_cast<std::int64_t>(axis)};
+            for (std::int64_t i = -before; i < size + after; ++i)
+                take.indices.push_back(padded_source(pad.mode, i, size));
+            step.op = std::move(take);
+        }
+        id = builder.add(std::move(step));
+    }
+    return id;
+}
+
+LayerId add_resize(Builder& builder, const Layer& layer, const Resize& resize) {
+    if (layer.inputs.size() != 1) refuse(layer, "takes one input");
+    LayerId id = layer.inputs[0];
+    const Shape input = builder[id].shape;
+    if (resize.shape.size() != input.size() || (!resize.scales.empty() && resize.scales.size() != input.size())) {
+        refuse(layer, fmt::format("needs a size or a scale for each axis of its input {}", to_string(input)));
+    }
+    if (!std::ranges::all_of(resize.scales, [](double scale) { return scale > 0 && std::isfinite(scale); })) {
+        refuse(layer, "its scales must be above 0");
+    }
+    std::vector<Take> takes;
+    for (std::int64_t axis = 0; axis < std::ssize(input); ++axis) {
+        check_size(layer, axis, resize.shape[axis]);
+        Take take = resample(resize, axis, input[axis]);
+        if (!keeps_everything(take, input[axis])) takes.push_back(std::move(take));
+    }
+    for (const Take& take : takes) id = builder.add(step_of(layer, take.axis, &take == &takes.back(), take, {id}));
+    return id;
+}
+
+}  // namespace qboard::graph
