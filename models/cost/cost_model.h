@@ -2,6 +2,8 @@
 
 #include "models/cost/activity.h"
 #include "models/cost/config.h"
+#include "models/cost/dram_timing.h"
+#include "models/cost/energy.h"
 
 namespace qboard::cost {
 
@@ -37,7 +39,15 @@ public:
     ByComponent area_mm2() const;
 
 private:
+    class Pricing;
+
     BoardConfig config_;
+    DramTiming dram_;
+    EventEnergy energy_;
+    double bus_bytes_;
+    std::uint64_t banks_;
+    double vector_lanes_;
+    double accumulator_bits_;
 };
 
 }  // namespace qboard::cost

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "models/isa/transfer.h"
+
+namespace qboard::cost {
+
+/// One side of a transfer as runs of consecutive bits. It ignores where the tensor starts, so that cycles do not
+/// depend on allocation.
+class AccessPattern {
+public:
+    static AccessPattern at_home(const isa::Transfer& transfer);
+    static AccessPattern in_tile(const isa::Transfer& transfer);
+
+    double bytes() const { return runs_ * run_bytes_; }
+
+    /// Aligned blocks touched, counted run by run, and averaged over the offsets at which such runs can start.
+    double blocks(double block_bytes) const;
+
+    /// DRAM rows opened, when consecutive bursts go to consecutive channels.
+    double activations(double bursts, double row_bytes, double channels) const;
+
+    /// Cycles in a memory whose consecutive words lie in consecutive banks.
+    double bank_cycles(std::uint64_t banks, std::uint64_t word_bytes) const;
+
+private:
+    struct Loop {
+        double count;
+        std::uint64_t stride_bits;
+    };
+
+    explicit AccessPattern(int element_bits) : run_bits_(element_bits) {}
+    void wrap(std::uint32_t count, std::uint64_t stride_bits);
+    void close();
+
+    std::uint64_t run_bits_;
+    double run_bytes_ = 0;
+    double runs_ = 1;
+    /// Every run starts at a multiple of this power of two.
+    double alignment_bytes_ = 1;
+    /// The loops around a run, innermost first.
+    std::array<Loop, isa::max_dimensions> loops_;
+    int loop_count_ = 0;
+};
+
+}  // namespace qboard::cost
