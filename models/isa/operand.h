@@ -35,6 +35,10 @@ constexpr SumType sum_type_for(int accumulator_bits) {
     return accumulator_bits <= 64 ? SumType::int64 : SumType::int128;
 }
 
+constexpr std::uint32_t sum_bytes(SumType type) {
+    return type == SumType::int128 ? 16 : type == SumType::int64 ? 8 : 4;
+}
+
 /// A dense tile in the accumulator memory, one word a sum.
 struct Sums {
     Buffer words;

@@ -52,6 +52,7 @@ struct Transfer {
 };
 
 /// Adds a loop, keeping the order. Drops a count of 1, and merges loops that continue each other on both sides.
+/// Set `indices` first: the first loop added then stays dimension 0, as it is. Throws `Fault` past `max_dimensions`.
 void add_dimension(Transfer& transfer, Dimension dimension);
 
 /// Bytes read from or written to the home, without repeats or generated padding.

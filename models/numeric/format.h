@@ -36,6 +36,11 @@ struct Format {
 
     bool is_float() const { return kind == FormatKind::float32 || kind == FormatKind::float64; }
     bool is_block_scaled() const { return block_shift_limit > 0; }
+    int mantissa_bits() const { return bits - 1 - exponent_bits; }
+    /// A minifloat's largest finite code.
+    Code highest_code() const { return (Code{1} << (bits - 1)) - 1 - reserved_codes; }
+    /// The OCP minifloats keep the sign of a value that rounds to zero. Elsewhere zero is positive.
+    bool has_negative_zero() const { return kind == FormatKind::minifloat && rounding == Rounding::half_even; }
     bool operator==(const Format&) const = default;
 };
 
@@ -52,6 +57,8 @@ constexpr Format minifloat_format(int bits, int exponent_bits) {
             .bits = static_cast<std::uint8_t>(bits),
             .exponent_bits = static_cast<std::uint8_t>(exponent_bits == 1 ? 0 : exponent_bits)};
 }
+
+constexpr Code code_mask(int bits) { return static_cast<Code>((std::uint64_t{1} << bits) - 1); }
 
 /// The level of a code, before any block shift.
 std::int64_t level_of(const Format& format, Code code);

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "models/numeric/elementwise.h"
+
+namespace qboard::numeric {
+namespace {
+
+constexpr int quotient_fraction_bits = 52;
+constexpr int least_factor_bits = 16;
+constexpr int most_added_bits = 31;
+
+/// Whole factors for two ratios under one shift, which gives the larger 31 bits.
+ScaledBinary share_shift(BinaryKind kind, double left_ratio, double right_ratio) {
+    const auto [smaller, larger] = std::minmax(left_ratio, right_ratio);
+    int shift = multiplier_for(larger).shift;
+    // Steps lie far apart when one operand has wide levels, as E5M2 does beside int8. Both factors still need bits.
+    if (smaller > 0) shift += std::clamp(least_factor_bits - 1 - std::ilogb(smaller) - shift, 0, most_added_bits);
+    const auto factor = [&](double ratio) {
+        return static_cast<std::uint64_t>(std::ceil(std::min(std::ldexp(ratio, shift), 0x1p62)));
+    };
+    const std::uint64_t left = factor(left_ratio);
+    const std::uint64_t right = factor(right_ratio);
+    // In lowest terms, equal steps give factors of 1, which cannot overflow a float.
+    const int zeros = (left | right) == 0 ? 0 : std::countr_zero(left | right);
+    return {{kind, static_cast<double>(left >> zeros), static_cast<double>(right >> zeros)}, {1, shift - zeros}};
+}
+
+template <class Wide>
+Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide right_factor) {
+    const Wide a = left * left_factor;
+    const Wide b = right * right_factor;
+    switch (kind) {
+        case BinaryKind::add:
+            return a + b;
+        case BinaryKind::subtract:
+            return a - b;
+        case BinaryKind::multiply:
+            return a * b;
+        case BinaryKind::divide:
+            return a / b;
+        case BinaryKind::maximum:
+            return std::max(a, b);
+        case BinaryKind::minimum:
+            return std::min(a, b);
+        case BinaryKind::prelu:
+            return left < 0 ? left * b : a;
+    }
+    return 0;
+}
+
+}  // namespace
+
+ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step) {
+    switch (kind) {
+        case BinaryKind::multiply:
+            return {{kind}, multiplier_for(left_step * right_step / output_step)};
+        case BinaryKind::divide: {
+            Multiplier multiplier = multiplier_for(left_step / right_step / output_step);
+            multiplier.shift += quotient_fraction_bits;
+            return {{kind, std::ldexp(1.0, quotient_fraction_bits)}, multiplier};
+        }
+        case BinaryKind::prelu:
+            return share_shift(kind, left_step / output_step, left_step * right_step / output_step);
+        default:
+            return share_shift(kind, left_step / output_step, right_step / output_step);
+    }
+}
+
+Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right) {
+    if (function.kind == BinaryKind::divide && right == 0) return Int128{std::clamp<std::int64_t>(left, -1, 1)} << 126;
+    return combine<Int128>(function.kind, left, right, static_cast<std::int64_t>(function.left_factor),
+                           static_cast<std::int64_t>(function.right_factor));
+}
+
+float apply(const BinaryFunction& function, float left, float right) {
+    return static_cast<float>(combine<double>(function.kind, left, right, function.left_factor, function.right_factor));
+}
+
+}  // namespace qboard::numeric

@@ -1,0 +1,136 @@
+#include "models/numeric/convert.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+
+#include "models/numeric/wide.h"
+
+namespace qboard::numeric {
+namespace {
+
+/// The fields of an IEEE 754 binary format.
+template <class Float>
+struct Layout {
+    using Word = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
+    static constexpr int sign_position = 8 * sizeof(Float) - 1;
+    static constexpr int precision = std::numeric_limits<Float>::digits - 1;
+    static constexpr int bias = std::numeric_limits<Float>::max_exponent - 1;
+    static constexpr Word one = Word{1} << precision;
+    static constexpr Word exponent_mask = 2 * bias + 1;
+    static constexpr Word infinity = exponent_mask << precision;
+    static constexpr Word magnitude_mask = (Word{1} << sign_position) - 1;
+};
+
+/// A shift that leaves nothing of any value, in either direction.
+constexpr int vanishing_shift = 1 << 20;
+
+template <class Float>
+Encoded shift_to_fixed(Float value, int width, int fraction_bits) {
+    using L = Layout<Float>;
+    using Word = typename L::Word;
+    const auto bits = std::bit_cast<Word>(value);
+    const Word sign = bits >> L::sign_position;
+    const int top = static_cast<int>((bits >> L::precision) & L::exponent_mask) + fraction_bits - L::bias;
+    if (top < -1) return {};
+
+    const Word limit = code_mask(width - 1) + sign;
+    Word magnitude = limit + 1;
+    if (top > width - 1) {
+        if ((bits & L::magnitude_mask) > L::infinity) return {.invalid = true};
+    } else if (const Word significand = (bits & (L::one - 1)) | L::one; top < L::precision) {
+        const Word doubled = significand >> (L::precision - 1 - top);
+        magnitude = (doubled >> 1) + (doubled & 1);
+    } else {
+        magnitude = significand << (top - L::precision);
+    }
+    return {static_cast<Code>((std::min(magnitude, limit) ^ -sign) + sign) & code_mask(width), magnitude > limit};
+}
+
+template <class Float>
+Encoded multiply_to_code(const Format& format, Float value, Multiplier inverse_step) {
+    if (std::has_single_bit(inverse_step.mantissa) && format == integer_format(format.bits)) {
+        const int fraction_bits = std::countr_zero(inverse_step.mantissa) - inverse_step.shift;
+        if (std::abs(fraction_bits) <= 64) return shift_to_fixed(value, format.bits, fraction_bits);
+    }
+    if (std::isnan(value)) return {.code = zero_code(format), .invalid = true};
+    const ExactLevel level = exact_level(value, inverse_step);
+    return encode(format, level.value, level.shift);
+}
+
+}  // namespace
+
+Encoded float_to_fixed(float value, int width, int fraction_bits) {
+    return shift_to_fixed(value, width, fraction_bits);
+}
+
+Encoded float_to_fixed(double value, int width, int fraction_bits) {
+    return shift_to_fixed(value, width, fraction_bits);
+}
+
+Encoded from_float(const Format& format, float value, Multiplier inverse_step) {
+    return multiply_to_code(format, value, inverse_step);
+}
+
+Encoded from_float(const Format& format, double value, Multiplier inverse_step) {
+    return multiply_to_code(format, value, inverse_step);
+}
+
+ExactLevel exact_level(double value, Multiplier inverse_step) {
+    using L = Layout<double>;
+    const auto bits = std::bit_cast<L::Word>(value);
+    const int sign = std::signbit(value) ? -1 : 1;
+    if (std::isnan(value)) return {};
+    if (std::isinf(value)) return {sign, -vanishing_shift};
+    if (value == 0) return {std::min(sign, 0), vanishing_shift};
+    const auto exponent = static_cast<int>((bits >> L::precision) & L::exponent_mask);
+    const L::Word significand = (bits & (L::one - 1)) | (exponent != 0 ? L::one : 0);
+    return {Int128{significand} * inverse_step.mantissa * sign,
+            inverse_step.shift + L::bias + L::precision - std::max(exponent, 1)};
+}
+
+float to_float(std::int64_t level, Multiplier step) {
+    using L = Layout<float>;
+    const UInt128 magnitude = magnitude_of(level) * step.mantissa;
+    if (magnitude == 0) return 0;
+    const int exponent = std::max(bit_length(magnitude) - 1 - step.shift, 1 - L::bias);
+    const UInt128 significand = round_shift(magnitude, step.shift + exponent - L::precision, Rounding::half_even);
+    // The hidden bit, or a rounding carry, adds to the exponent field.
+    const UInt128 bits = (UInt128(exponent + L::bias - 1) << L::precision) + significand;
+    const L::Word sign = level < 0 ? ~L::magnitude_mask : 0;
+    return std::bit_cast<float>(static_cast<L::Word>(std::min<UInt128>(bits, L::infinity)) | sign);
+}
+
+std::uint64_t levels_from_floats(const Format& format, std::span<const float> values, Multiplier inverse_step,
+                                 std::span<std::int64_t> levels) {
+    std::uint64_t saturated = 0;
+    for (std::size_t first = 0; first < values.size(); first += block_size) {
+        const std::size_t count = std::min<std::size_t>(block_size, values.size() - first);
+        std::array<ExactLevel, block_size> exact;
+        std::array<Code, block_size> codes;
+        for (std::size_t i = 0; i < count; ++i) exact[i] = exact_level(values[first + i], inverse_step);
+        const EncodedBlock block = encode_block(format, std::span(exact).first(count), codes);
+        for (std::size_t i = 0; i < count; ++i) levels[first + i] = level_of(format, codes[i]) << block.shift;
+        saturated += block.saturated;
+    }
+    return saturated;
+}
+
+int conversion_operations(const Format& source, const Format& target, bool power_of_two_step) {
+    // The right-shift path of `float_to_fixed`. The way back, and between codes, is charged the same: each also takes
+    // a sign, aligns, rounds, checks a range and packs.
+    constexpr int shift_path = 20;
+    constexpr int minifloat_fields = 5;  // find the binade, floor it at 0, add it to the shift, place it, join it
+    constexpr int block_scale = 3;       // compare and select the block's largest exponent, add it to the shift
+    constexpr int ties_to_even = 3;      // mask the dropped bits, compare with a half, clear the low bit
+    int operations = shift_path + (power_of_two_step ? 0 : 1);
+    for (const Format* format : {&source, &target}) {
+        if (format->exponent_bits > 0) operations += minifloat_fields;
+        if (format->is_block_scaled()) operations += block_scale;
+        if (format->zero_point != 0) ++operations;
+    }
+    return operations + (target.rounding == Rounding::half_even ? ties_to_even : 0);
+}
+
+}  // namespace qboard::numeric

@@ -1,0 +1,193 @@
+#include "models/numeric/rows.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "models/numeric/wide.h"
+
+namespace qboard::numeric {
+namespace {
+
+// Fraction bits of each fixed-point quantity.
+constexpr int exponent_bits = 32;
+constexpr int entry_bits = 30;
+constexpr int power_bits = 46;
+constexpr int deviation_bits = 30;
+constexpr int gain_bits = 30;
+/// What a norm's result keeps below the unit of its gains.
+constexpr int norm_bits = 14;
+
+constexpr int entry_spacing_bits = exponent_bits - std::countr_zero(unsigned{exponential_entries - 1});
+
+/// How many times a level's exponential is halved against the highest level's.
+std::int64_t exponent_below(const RowFunction& function, std::int64_t highest, std::int64_t level) {
+    const UInt128 product = UInt128{static_cast<std::uint64_t>(highest - level)} * function.to_exponent.mantissa;
+    const UInt128 exponent = round_shift(product, function.to_exponent.shift - exponent_bits);
+    return static_cast<std::int64_t>(std::min(exponent, UInt128{1} << 62));
+}
+
+/// 2^-exponent, from the nearest entry and the first three terms of the series around it.
+std::int64_t power_of_half(std::span<const std::int32_t> table, std::int64_t exponent) {
+    const std::int64_t halvings = exponent >> exponent_bits;
+    if (halvings > power_bits) return 0;
+    constexpr std::int64_t one = std::int64_t{1} << exponent_bits;
+    constexpr auto ln2 = static_cast<std::int64_t>(std::numbers::ln2 * one);
+    const std::int64_t fraction = exponent & (one - 1);
+    const std::int64_t entry = ((fraction >> (entry_spacing_bits - 1)) + 1) >> 1;
+    const std::int64_t rest = ((fraction - (entry << entry_spacing_bits)) * ln2) >> exponent_bits;
+    const std::int64_t series = one - rest + ((rest * rest) >> (exponent_bits + 1));
+    return (table[entry] * series) >> (entry_bits + exponent_bits - power_bits + halvings);
+}
+
+/// The base-2 logarithm of a sum of powers, one bit for each squaring.
+std::int64_t logarithm(UInt128 sum) {
+    constexpr int point = 62;
+    const int top = bit_length(sum) - 1;
+    UInt128 mantissa = round_shift(sum, top - point);
+    std::int64_t result = top - power_bits;
+    for (int bit = 0; bit < exponent_bits; ++bit) {
+        mantissa = (mantissa * mantissa) >> point;
+        const int carry = mantissa >> (point + 1) != 0 ? 1 : 0;
+        mantissa >>= carry;
+        result = 2 * result + carry;
+    }
+    return result;
+}
+
+void finish_softmax(const RowFunction& function, std::span<const std::int32_t> table, const RowTotals& totals,
+                    std::span<std::int64_t> part) {
+    const auto sum = static_cast<UInt128>(std::max(totals.level_sum, Int128{1} << power_bits));
+    if (function.kind == RowKind::log_softmax) {
+        const std::int64_t log_sum = logarithm(sum);
+        for (std::int64_t& level : part) level = -exponent_below(function, totals.highest_level, level) - log_sum;
+        return;
+    }
+    constexpr int reciprocal_bits = 62;
+    const auto reciprocal = static_cast<std::int64_t>((UInt128{1} << (power_bits + reciprocal_bits)) / sum);
+    for (std::int64_t& level : part) {
+        const std::int64_t power = power_of_half(table, exponent_below(function, totals.highest_level, level));
+        level = static_cast<std::int64_t>((Int128{power} * reciprocal) >> reciprocal_bits);
+    }
+}
+
+void finish_norm(const RowFunction& function, std::span<const std::int32_t> parameters, const RowTotals& totals,
+                 std::span<std::int64_t> part) {
+    // The whole part of the mean comes off exactly, so the variance suffers no cancellation. What follows, once a row,
+    // is IEEE 754 arithmetic, which rounds alike everywhere.
+    const Int128 sum = function.kind == RowKind::layer_norm ? totals.level_sum : 0;
+    const Int128 whole_mean = sum / function.length;
+    const Int128 rest = sum - whole_mean * function.length;
+    const auto length = static_cast<double>(function.length);
+    const auto squares = static_cast<double>(totals.level_squares - whole_mean * (sum + rest));
+    const double spread = (squares - static_cast<double>(rest * rest) / length) / length + function.epsilon;
+    const Multiplier inverse = multiplier_for(spread > 0 ? 1 / (length * std::sqrt(spread)) : 0);
+
+    for (std::size_t i = 0; i < part.size(); ++i) {
+        const Int128 centered = Int128{part[i]} * function.length - sum;
+        const auto magnitude = static_cast<std::int64_t>(
+            round_shift(magnitude_of(centered) * inverse.mantissa, inverse.shift - deviation_bits));
+        const Int128 scaled = Int128{centered < 0 ? -magnitude : magnitude} * parameters[2 * i];
+        part[i] = static_cast<std::int64_t>(scaled >> (deviation_bits - norm_bits)) +
+                  (std::int64_t{parameters[2 * i + 1]} << norm_bits);
+    }
+}
+
+void scale_norm(std::span<const float> gains, std::span<const float> offsets, bool holds_floats, double output_step,
+                ScaledRow& row) {
+    std::vector<float> values(2 * row.function.length);
+    float peak = 0;
+    for (std::size_t i = 0; i < values.size() / 2; ++i) {
+        values[2 * i] = gains.empty() ? 1 : gains[i];
+        values[2 * i + 1] = offsets.empty() ? 0 : offsets[i];
+        peak = std::max({peak, std::abs(values[2 * i]), std::abs(values[2 * i + 1])});
+    }
+    const int shift = peak > 0 ? gain_bits - 1 - std::ilogb(peak) : 0;
+    row.parameters.reserve(values.size());
+    for (const float value : values) {
+        row.parameters.push_back(holds_floats
+                                     ? std::bit_cast<std::int32_t>(value)
+                                     : static_cast<std::int32_t>(std::round(std::ldexp(double{value}, shift))));
+    }
+    if (!holds_floats) row.multiplier = multiplier_for(std::ldexp(1 / output_step, -shift - norm_bits));
+}
+
+}  // namespace
+
+ScaledRow scale_row(RowKind kind, std::int64_t length, double epsilon, std::span<const float> gains,
+                    std::span<const float> offsets, bool holds_floats, double input_step, double output_step) {
+    ScaledRow row{.function = {.kind = kind, .length = length}};
+    if (is_norm(kind)) {
+        row.function.epsilon = epsilon / input_step / input_step;
+        scale_norm(gains, offsets, holds_floats, output_step, row);
+    } else if (!holds_floats) {
+        row.function.to_exponent = multiplier_for(input_step * std::numbers::log2e);
+        for (int i = 0; i < exponential_entries; ++i) {
+            const double exponent = entry_bits - i / (exponential_entries - 1.0);
+            row.parameters.push_back(static_cast<std::int32_t>(std::round(std::exp2(exponent))));
+        }
+        const double unit =
+            kind == RowKind::softmax ? std::ldexp(1.0, -power_bits) : std::ldexp(std::numbers::ln2, -exponent_bits);
+        row.multiplier = multiplier_for(unit / output_step);
+    }
+    return row;
+}
+
+void gather_row(const RowFunction& function, int pass, std::span<const std::int32_t> parameters,
+                std::span<const std::int64_t> part, RowTotals& totals) {
+    RowTotals sums = totals;
+    if (is_norm(function.kind)) {
+        for (const std::int64_t level : part) {
+            sums.level_sum += level;
+            sums.level_squares += Int128{level} * level;
+        }
+    } else if (pass == 0) {
+        for (const std::int64_t level : part) sums.highest_level = std::max(sums.highest_level, level);
+    } else {
+        for (const std::int64_t level : part) {
+            sums.level_sum += power_of_half(parameters, exponent_below(function, sums.highest_level, level));
+        }
+    }
+    totals = sums;
+}
+
+void gather_row(const RowFunction& function, int pass, std::span<const std::int32_t> /*parameters*/,
+                std::span<const float> part, RowTotals& totals) {
+    for (const double value : part) {
+        if (is_norm(function.kind)) {
+            totals.sum += value;
+            totals.squares += value * value;
+        } else if (pass == 0) {
+            totals.highest = std::max(totals.highest, value);
+        } else {
+            totals.sum += std::exp(value - totals.highest);
+        }
+    }
+}
+
+void finish_row(const RowFunction& function, std::span<const std::int32_t> parameters, const RowTotals& totals,
+                std::span<std::int64_t> part) {
+    (is_norm(function.kind) ? finish_norm : finish_softmax)(function, parameters, totals, part);
+}
+
+void finish_row(const RowFunction& function, std::span<const std::int32_t> parameters, const RowTotals& totals,
+                std::span<float> part) {
+    if (function.kind == RowKind::softmax) {
+        for (float& value : part) value = static_cast<float>(std::exp(value - totals.highest) / totals.sum);
+    } else if (function.kind == RowKind::log_softmax) {
+        const double log_sum = std::log(totals.sum);
+        for (float& value : part) value = static_cast<float>(value - totals.highest - log_sum);
+    } else {
+        const auto length = static_cast<double>(function.length);
+        const double mean = function.kind == RowKind::layer_norm ? totals.sum / length : 0;
+        const double spread = std::max(totals.squares / length - mean * mean, 0.0) + function.epsilon;
+        const double inverse = spread == 0 ? 0 : 1 / std::sqrt(spread);
+        for (std::size_t i = 0; i < part.size(); ++i) {
+            part[i] = static_cast<float>((part[i] - mean) * inverse * std::bit_cast<float>(parameters[2 * i]) +
+                                         std::bit_cast<float>(parameters[2 * i + 1]));
+        }
+    }
+}
+
+}  // namespace qboard::numeric

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <bit>
+
+#include "models/numeric/format.h"
+
+// Bit counts and rounding shifts of 128-bit integers.
+namespace qboard::numeric {
+
+constexpr UInt128 magnitude_of(Int128 value) {
+    return value < 0 ? -static_cast<UInt128>(value) : static_cast<UInt128>(value);
+}
+
+constexpr int bit_length(UInt128 value) {
+    const auto high = static_cast<std::uint64_t>(value >> 64);
+    return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<std::uint64_t>(value));
+}
+
+/// `magnitude / 2^shift`, rounded, for a magnitude below 2^127. A left shift stops at 2^126, past every format.
+constexpr UInt128 round_shift(UInt128 magnitude, int shift, Rounding rounding = Rounding::half_away) {
+    if (magnitude == 0 || shift >= 128) return 0;
+    if (shift <= 0) return bit_length(magnitude) - shift > 126 ? UInt128{1} << 126 : magnitude << -shift;
+    const bool ties_down = rounding == Rounding::half_even && ((magnitude >> shift) & 1) == 0;
+    return (magnitude + (UInt128{1} << (shift - 1)) - (ties_down ? 1 : 0)) >> shift;
+}
+
+}  // namespace qboard::numeric
