@@ -5,11 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "models/board/mode.h"
 #include "models/cost/trace_sink.h"
 
 namespace qboard::board {
-
-enum class Mode : std::uint8_t { timing, values };
 
 /// One board alone in a SystemC kernel of its own, for hosts that are not SystemC models.
 class Simulation {

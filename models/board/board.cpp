@@ -1,0 +1,37 @@
+#include "models/board/board.h"
+
+namespace qboard::board {
+
+Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& config, Mode mode,
+             const sc_core::sc_time& clock_period)
+    : sc_module(name),
+      model_(config),
+      arbiter_(fabric::Clock(clock_period)),
+      scratchpad_("scratchpad", config.scratchpad.bytes(), mode == Mode::values, arbiter_),
+      accumulator_("accumulator", config.accumulator.words() * isa::accumulator_word_bytes, mode == Mode::values,
+                   arbiter_),
+      interconnect_("interconnect", arbiter_),
+      processor_("processor", model_, fabric::Clock(clock_period)) {
+    attach(mac_array_);
+    attach(quantizer_);
+    attach(vector_);
+    attach(controller_);
+    quantizer_.formats.bind(controller_);
+
+    dma_.init(config.dma.channels, [](const char* channel_name, std::size_t channel) {
+        return new units::DmaChannel(channel_name, static_cast<int>(channel));
+    });
+    for (units::DmaChannel& channel : dma_) {
+        attach(channel);
+        channel.bus.bind(interconnect_.socket);
+    }
+    interconnect_.memory.bind(memory);
+}
+
+void Board::attach(units::Unit& unit) {
+    unit.jobs.bind(processor_);
+    unit.scratchpad.bind(scratchpad_.socket);
+    unit.accumulator.bind(accumulator_.socket);
+}
+
+}  // namespace qboard::board

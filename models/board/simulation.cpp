@@ -1,0 +1,61 @@
+#include "models/board/simulation.h"
+
+#include "models/board/board.h"
+#include "models/fabric/dram.h"
+#include "models/fabric/private_kernel.h"
+
+namespace qboard::board {
+namespace {
+
+struct Platform {
+    // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
+    Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
+        : board("board", config, mode, sc_core::sc_time::from_value(1)), dram("dram", dram_bytes, mode == Mode::values) {
+        board.memory.bind(dram.socket);
+    }
+
+    Board board;
+    fabric::Dram dram;
+};
+
+}  // namespace
+
+struct Simulation::Kernel {
+    fabric::PrivateKernel context;
+    std::unique_ptr<Platform> platform;
+};
+
+Simulation::Simulation(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
+    : kernel_(std::make_unique<Kernel>()) {
+    const fabric::PrivateKernel::Use use(kernel_->context);
+    kernel_->platform = std::make_unique<Platform>(config, mode, dram_bytes);
+}
+
+Simulation::~Simulation() {
+    const fabric::PrivateKernel::Use use(kernel_->context);
+    kernel_->platform->board.processor().shut_down();
+    sc_core::sc_start();
+    kernel_->platform.reset();
+}
+
+std::vector<cost::Activity> Simulation::run(const isa::Program& program, cost::TraceSink* trace) {
+    const fabric::PrivateKernel::Use use(kernel_->context);
+    units::CommandProcessor& processor = kernel_->platform->board.processor();
+    processor.launch(program, trace);
+    sc_core::sc_start();
+    if (processor.is_busy()) {
+        processor.break_deadlock();
+        sc_core::sc_start();
+    }
+    return processor.take_result();
+}
+
+std::span<std::byte> Simulation::dram(std::uint64_t address, std::uint64_t size) {
+    return kernel_->platform->dram.bytes(address, size);
+}
+
+const numeric::Selection& Simulation::selection(std::uint32_t entry) const {
+    return kernel_->platform->board.formats().selection(entry);
+}
+
+}  // namespace qboard::board

@@ -1,0 +1,139 @@
+#include "models/units/command_processor.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace qboard::units {
+
+CommandProcessor::CommandProcessor(const sc_core::sc_module_name& name, const cost::CostModel& model,
+                                   fabric::Clock clock)
+    : sc_module(name), model_(model), clock_(clock), scoreboard_(model.config()) {
+    SC_THREAD(serve);
+    set_stack_size(thread_stack_bytes);
+}
+
+void CommandProcessor::launch(const isa::Program& program, cost::TraceSink* trace) {
+    if (is_busy()) throw isa::Fault("the board is already running a program");
+    program_ = &program;
+    fault_ = nullptr;
+    issued_at_ = clock_.now();
+    starts_layer_ = true;
+    scoreboard_.reset();
+    ledger_.emplace(model_, scoreboard_, issued_at_, trace);
+    resume_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void CommandProcessor::break_deadlock() {
+    fail(std::make_exception_ptr(isa::Fault("deadlock: " + scoreboard_.describe_waits())));
+}
+
+std::vector<cost::Activity> CommandProcessor::take_result() {
+    if (fault_) std::rethrow_exception(fault_);
+    return ledger_ ? ledger_->close() : std::vector<cost::Activity>();
+}
+
+void CommandProcessor::shut_down() {
+    shuts_down_ = true;
+    resume_.notify(sc_core::SC_ZERO_TIME);
+    for (sc_core::sc_event& event : wake_) event.notify(sc_core::SC_ZERO_TIME);
+}
+
+void CommandProcessor::serve() {
+    while (!shuts_down_) {
+        if (is_busy()) {
+            fail(caught_from([&] { (*program_)(*this); }));
+            wait_until_idle();
+            program_ = nullptr;
+        }
+        wait(resume_);
+    }
+}
+
+void CommandProcessor::push(const isa::Command& command) {
+    if (std::holds_alternative<isa::EndLayer>(command.operation)) {
+        ledger_->advance(clock_.now());
+        ledger_->end_layer();
+        starts_layer_ = true;
+        return;
+    }
+    scoreboard_.check_queue(command);
+    const std::uint64_t launch_cycles = starts_layer_ ? model_.config().command_processor.launch_cycles : 0;
+    starts_layer_ = false;
+    if (launch_cycles > 0) wait_until_idle();
+    wait_for_room(command.queue);
+    if (fault_) std::rethrow_exception(fault_);
+
+    const std::uint64_t now = clock_.now();
+    issued_at_ = std::max(issued_at_, now) + launch_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
+    ledger_->advance(now);
+    const std::uint32_t waiting = scoreboard_.waiting();
+    scoreboard_.push(command, issued_at_);
+    ledger_->queued(command);
+    if (scoreboard_.waiting() != waiting) wake_if_ready(command.queue, now);
+}
+
+void CommandProcessor::wait_for_room(isa::Queue queue) {
+    full_queue_ = queue;
+    while (scoreboard_.is_full(queue)) wait(resume_);
+    full_queue_.reset();
+}
+
+void CommandProcessor::wait_until_idle() {
+    while (!scoreboard_.is_idle()) wait(resume_);
+}
+
+void CommandProcessor::wake_if_ready(isa::Queue queue, std::uint64_t now) {
+    if (scoreboard_.blocker(queue)) return;
+    const std::uint64_t issued_at = scoreboard_.first(queue).issued_at;
+    if (issued_at > now) {
+        wake_[queue].notify(clock_.duration(issued_at - now));
+    } else {
+        wake_[queue].notify();
+    }
+}
+
+const Job* CommandProcessor::start(isa::Queue queue) {
+    while (!shuts_down_) {
+        if ((scoreboard_.waiting() >> queue & 1) != 0 && !scoreboard_.blocker(queue)) {
+            const std::uint64_t now = clock_.now();
+            if (scoreboard_.first(queue).issued_at <= now) {
+                fail(caught_from([&] {
+                    ledger_->advance(now);
+                    ledger_->started(scoreboard_.start(queue));
+                }));
+                if (scoreboard_.is_running(queue)) return &scoreboard_.first(queue);
+            } else {
+                wake_if_ready(queue, now);
+            }
+        }
+        sc_core::wait(wake_[queue]);
+    }
+    return nullptr;
+}
+
+void CommandProcessor::finish(isa::Queue queue, isa::Exceptions exceptions, const std::exception_ptr& fault) {
+    const std::uint64_t now = clock_.now();
+    fail(fault);
+    if (!fault_) {
+        fail(caught_from([&] {
+            ledger_->advance(now);
+            ledger_->finished(scoreboard_.first(queue).command, exceptions);
+        }));
+    }
+    const std::uint32_t others = scoreboard_.waiting();
+    scoreboard_.finish(queue);
+    for (std::uint32_t rest = others; rest != 0; rest &= rest - 1) {
+        const auto other = static_cast<isa::Queue>(std::countr_zero(rest));
+        if (scoreboard_.awaited_last_token(other, queue)) wake_if_ready(other, now);
+    }
+    if (full_queue_ == queue || scoreboard_.is_idle()) resume_.notify();
+}
+
+void CommandProcessor::fail(const std::exception_ptr& fault) {
+    if (!fault || fault_) return;
+    fault_ = fault;
+    scoreboard_.drop_waiting();
+    resume_.notify(sc_core::SC_ZERO_TIME);
+}
+
+}  // namespace qboard::units

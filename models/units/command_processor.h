@@ -1,0 +1,55 @@
+#pragma once
+
+#include "models/fabric/clock.h"
+#include "models/units/ledger.h"
+#include "models/units/unit.h"
+
+namespace qboard::units {
+
+/// Issues a program's commands in order into finite queues, and starts each when it has its tokens.
+class CommandProcessor : public sc_core::sc_module, public JobSource, private isa::CommandSink {
+public:
+    CommandProcessor(const sc_core::sc_module_name& name, const cost::CostModel& model, fabric::Clock clock);
+
+    /// Begins a program, which must outlive its run. After a fault, the commands that have not started are dropped.
+    void launch(const isa::Program& program, cost::TraceSink* trace);
+    bool is_busy() const { return program_ != nullptr; }
+
+    /// For a host that has seen all activity stop: ends the program with a fault that says what each unit waits for.
+    void break_deadlock();
+
+    /// What each layer of the last program did. Throws its fault, if it had one.
+    std::vector<cost::Activity> take_result();
+
+    /// Lets this module's thread and the units' return, which frees their stacks.
+    void shut_down();
+
+    const Job* start(isa::Queue queue) override;
+    void finish(isa::Queue queue, isa::Exceptions exceptions, const std::exception_ptr& fault) override;
+
+private:
+    SC_HAS_PROCESS(CommandProcessor);
+    void serve();
+    void push(const isa::Command& command) override;
+    void wait_for_room(isa::Queue queue);
+    void wait_until_idle();
+    void wake_if_ready(isa::Queue queue, std::uint64_t now);
+    void fail(const std::exception_ptr& fault);
+
+    const cost::CostModel& model_;
+    fabric::Clock clock_;
+    Scoreboard scoreboard_;
+    std::optional<Ledger> ledger_;
+    const isa::Program* program_ = nullptr;
+    std::exception_ptr fault_;
+
+    /// When the last command was issued. The thread runs ahead of this time, and stops only at a full queue.
+    std::uint64_t issued_at_ = 0;
+    bool starts_layer_ = true;
+    bool shuts_down_ = false;
+    std::optional<isa::Queue> full_queue_;
+    sc_core::sc_event resume_;
+    std::array<sc_core::sc_event, isa::queue_count> wake_;
+};
+
+}  // namespace qboard::units

@@ -1,0 +1,95 @@
+#include "models/units/ledger.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/fabric/clock.h"
+
+namespace qboard::units {
+namespace {
+
+/// Bounds the counters that one stray layer number can ask for.
+constexpr std::uint32_t most_layers_ahead = 1 << 16;
+
+}  // namespace
+
+Ledger::Ledger(const cost::CostModel& model, const Scoreboard& scoreboard, std::uint64_t origin, cost::TraceSink* trace)
+    : model_(model), scoreboard_(scoreboard), trace_(trace), origin_(origin), now_(origin) {}
+
+void Ledger::book_until(std::uint64_t now) {
+    std::uint32_t layer = current_;
+    while (layer + 1 < layers_.size() && !layers_[layer].has_commands) ++layer;
+    const std::optional<isa::Queue> main = layers_.at(layer).main;
+    if (main && scoreboard_.is_running(*main) && scoreboard_.first(*main).command.layer == layer) {
+        book(layer, std::clamp(scoreboard_.first(*main).unhindered_end, now_, now), std::nullopt);
+        book(layer, now, cost::Stall::scratchpad);
+    } else {
+        book(layer, now, scoreboard_.holdup(main));
+    }
+}
+
+void Ledger::book(std::uint32_t layer, std::uint64_t end, std::optional<cost::Stall> stall) {
+    if (end == now_) return;
+    cost::Activity& activity = activities_[layer];
+    activity.cycles += end - now_;
+    (stall ? activity.stalls[static_cast<int>(*stall)] : activity.compute_cycles) += end - now_;
+    if (trace_) trace_->spent(now_ - origin_, end - origin_, layer, stall);
+    now_ = end;
+}
+
+void Ledger::reach(std::uint32_t layer) {
+    if (layer < layers_.size()) return;
+    layers_.resize(layer + 1);
+    activities_.resize(layer + 1);
+}
+
+void Ledger::queued(const isa::Command& command) {
+    if (command.layer < sealed_ || command.layer - sealed_ > most_layers_ahead) {
+        throw isa::Fault(
+            fmt::format("a command is for layer {}, but the next layer to end is {}", command.layer, sealed_));
+    }
+    reach(command.layer);
+    Layer& layer = layers_[command.layer];
+    layer.has_commands = true;
+    ++layer.unfinished;
+    if (command.queue == isa::mac_queue || (!layer.main && command.queue < isa::first_dma_queue)) {
+        layer.main = command.queue;
+    }
+    if (trace_) trace_->queued(now_ - origin_, command);
+}
+
+void Ledger::started(Job& job) {
+    job.cost = model_.price(job.command.operation, &activities_[job.command.layer]);
+    job.unhindered_end = now_ + fabric::whole_cycles(job.cost.latency) + fabric::whole_cycles(job.cost.cycles);
+    if (trace_) trace_->started(now_ - origin_, job.command, job.cost);
+}
+
+void Ledger::finished(const isa::Command& command, isa::Exceptions exceptions) {
+    activities_[command.layer].saturated += exceptions.saturated;
+    activities_[command.layer].invalid += exceptions.invalid;
+    if (trace_) trace_->finished(now_ - origin_, command);
+    if (--layers_[command.layer].unfinished == 0) pass_ended_layers();
+}
+
+void Ledger::end_layer() {
+    reach(sealed_++);
+    pass_ended_layers();
+}
+
+void Ledger::pass_ended_layers() {
+    for (; current_ < sealed_ && layers_[current_].unfinished == 0; ++current_) {
+        if (trace_) trace_->layer_ended(now_ - origin_, current_);
+    }
+}
+
+std::vector<cost::Activity> Ledger::close() {
+    while (sealed_ < layers_.size()) end_layer();
+    const double leakage = model_.leakage_pj_per_cycle();
+    for (cost::Activity& activity : activities_) {
+        activity.energy_pj[static_cast<int>(cost::Component::leakage)] = leakage * static_cast<double>(activity.cycles);
+    }
+    return std::move(activities_);
+}
+
+}  // namespace qboard::units
