@@ -50,6 +50,7 @@ void CommandProcessor::serve() {
 }
 
 void CommandProcessor::push(const isa::Command& command) {
+    if (fault_) std::rethrow_exception(fault_);
     if (std::holds_alternative<isa::EndLayer>(command.operation)) {
         ledger_->advance(clock_.now());
         ledger_->end_layer();
@@ -64,7 +65,8 @@ void CommandProcessor::push(const isa::Command& command) {
     if (fault_) std::rethrow_exception(fault_);
 
     const std::uint64_t now = clock_.now();
-    issued_at_ = std::max(issued_at_, now) + launch_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
+    issued_at_ =
+        std::max(issued_at_, now) + launch_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
     ledger_->advance(now);
     const std::uint32_t waiting = scoreboard_.waiting();
     scoreboard_.push(command, issued_at_);
