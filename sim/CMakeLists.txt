@@ -1,4 +1,6 @@
 qboard_folder_library(io PRIVATE Boost::json yaml-cpp)
+set_source_files_properties(io/presets.cpp PROPERTIES COMPILE_DEFINITIONS
+                            QBOARD_SOURCE_CONFIGS="${PROJECT_SOURCE_DIR}/configs")
 
 qboard_folder_library(graph PUBLIC qboard_io qboard_numeric)
 

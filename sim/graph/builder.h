@@ -1,8 +1,7 @@
 #pragma once
 
-#include <unordered_set>
-
 #include "sim/graph/graph.h"
+#include "sim/graph/names.h"
 
 namespace qboard::graph {
 
@@ -12,18 +11,20 @@ public:
     explicit Builder(std::string name);
 
     /// Checks the layer against its inputs and works out its shape, which only an Input, Reshape or Slice brings with
-    /// it. An empty or taken name is made unique.
+    /// it. An empty or taken name is made unique. A Conv or Dense without weights gets some that have no values.
     LayerId add(Layer layer);
 
     const Layer& operator[](LayerId id) const { return graph_.layers[id]; }
     Layer& operator[](LayerId id) { return graph_.layers[id]; }
 
     /// Drops what no output needs (but no Input), and folds layers into their neighbours where that keeps the values.
+    /// Inputs come first in the result. Building and finishing that result again changes nothing.
     Graph finish(std::vector<Output> outputs) &&;
 
 private:
     Graph graph_;
-    std::unordered_set<std::string> names_;
+    UniqueNames names_;
+    double macs_ = 0;
 };
 
 }  // namespace qboard::graph

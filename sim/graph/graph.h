@@ -49,6 +49,11 @@ struct Layer {
     const Op* as() const {
         return std::get_if<Op>(&op);
     }
+    template <class... Ops>
+    bool is() const {
+        return (std::holds_alternative<Ops>(op) || ...);
+    }
+    bool takes_activation() const { return is<Conv, Dense, MatMul, Unary, Binary>(); }
 };
 
 struct Output {

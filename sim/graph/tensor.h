@@ -11,9 +11,15 @@ namespace qboard::graph {
 
 using Shape = std::vector<std::int64_t>;
 
+/// Stops at the largest `int64_t` rather than overflowing.
 std::int64_t elements_of(const Shape& shape);
 /// Such as "[3, 32, 32]".
 std::string to_string(const Shape& shape);
+
+/// Element `i` of the result is `items[order[i]]`.
+Shape permuted(const Shape& items, const std::vector<std::int64_t>& order);
+/// With leading axes of size 1, up to `rank`.
+Shape with_rank(Shape shape, std::size_t rank);
 
 /// Immutable floats in C order, shared between copies. They are made on first use, so a timing run never reads them.
 class Tensor {
@@ -29,8 +35,16 @@ public:
     bool has_values() const;
     std::span<const float> values() const;
 
+    /// Has values only if all of `sources` have, which are those that `make` reads. Absent ones do not count.
+    static Tensor derived(Shape shape, const std::vector<Tensor>& sources, std::function<std::vector<float>()> make);
+    /// The same values in another shape.
+    Tensor reshaped(Shape shape) const;
+    /// Axis `i` of the result is axis `order[i]` of this tensor.
+    Tensor transposed(const std::vector<std::int64_t>& order) const;
+
 private:
     struct Data;
+    Shape shape_;
     std::shared_ptr<Data> data_;
 };
 

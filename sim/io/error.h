@@ -13,10 +13,15 @@ struct Place {
     std::shared_ptr<const std::string> source;
     int line = 0;
     int column = 0;
+
+    bool is_option() const { return source && source->starts_with("--"); }
 };
 
 /// A whole file, or an option such as `--set board.x=1`.
 Place place_of(std::string source);
+
+/// The place of a byte in a file's text.
+Place place_in(const std::string& source, std::string_view text, std::size_t offset);
 
 /// Something that the user can put right; the exit status is 2. One line: the place, what is wrong, and the cure.
 class InputError : public std::runtime_error {

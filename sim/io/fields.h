@@ -19,7 +19,7 @@ class Fields {
 public:
     virtual ~Fields() = default;
 
-    /// The general case. `schema` is the value's JSON Schema.
+    /// The general case. `schema` is the value's JSON Schema. A null from `write` leaves the key out.
     virtual void custom(std::string_view key, std::string_view help, const std::function<void(const Node&)>& read,
                         const std::function<Node()>& write, const std::function<Node()>& schema) = 0;
     virtual void section(std::string_view key, std::string_view help, const std::function<void(Fields&)>& visit) = 0;
@@ -49,5 +49,11 @@ using Description = std::function<void(Fields&)>;
 void read_fields(const Node& node, const Description& describe);
 Node write_fields(const Description& describe);
 Node schema_of(const Description& describe);
+
+// Parts for custom fields.
+Node integer_schema(Range<std::int64_t> range);
+Node choice_schema(const std::vector<std::string>& names);
+/// The position of the node's text in `names`. Otherwise refuses it as an unknown `what`.
+std::size_t read_choice(const Node& node, std::string_view what, const std::vector<std::string>& names);
 
 }  // namespace qboard::io

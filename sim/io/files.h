@@ -57,7 +57,8 @@ struct Preset {
 };
 std::vector<Preset> list_presets(PresetKind kind);
 
-/// One CSV line. Cells are quoted as needed, and text that a spreadsheet would run as a formula stays text.
+/// One CSV line, with its line end. Cells are quoted as needed, and text that a spreadsheet would run as a formula
+/// stays text.
 std::string csv_line(const std::vector<class Node>& cells);
 
 /// Refuses work that needs more memory than the host has.

@@ -32,14 +32,26 @@ public:
     Node(List items);
     Node(Map entries);
 
+    /// For readers: nodes that know their place. Unless `is_quoted`, a scalar may be a number or a flag.
+    explicit Node(Place place);
+    Node(std::string text, bool is_quoted, Place place);
+    Node(List items, Place place);
+    /// Refuses a repeated key.
+    Node(Map entries, std::vector<Place> key_places, Place place);
+
     bool is_null() const;
+    bool is_bool() const;
     bool is_list() const;
     bool is_map() const;
     bool is_number() const;
+    bool is_text() const;
     const Place& place() const;
+    /// Of the key of a map's entry.
+    const Place& key_place(std::size_t entry) const;
 
     bool as_bool() const;
     std::int64_t as_integer(std::int64_t lowest = INT64_MIN, std::int64_t highest = INT64_MAX) const;
+    /// May be infinite, but not NaN.
     double as_real() const;
     /// Any scalar, as it was written.
     std::string as_text() const;
@@ -60,6 +72,8 @@ public:
 
 private:
     struct Data;
+    [[noreturn]] void fail_expecting(std::string_view expected) const;
+
     std::shared_ptr<const Data> data_;
 };
 

@@ -1,0 +1,211 @@
+// Rules that move clamps, scales and offsets into the layer that makes their input.
+#include <algorithm>
+#include <cmath>
+
+#include "sim/graph/fold/rewriter.h"
+
+namespace qboard::graph {
+namespace {
+
+using numeric::BinaryKind;
+using numeric::Clamp;
+using numeric::UnaryFunction;
+using numeric::UnaryKind;
+
+Clamp chained(const Clamp& first, const Clamp& second) {
+    return {std::clamp(first.lowest, second.lowest, second.highest),
+            std::clamp(first.highest, second.lowest, second.highest)};
+}
+
+const UnaryFunction* function_of(const Layer& layer, UnaryKind kind) {
+    const auto* unary = layer.as<Unary>();
+    return unary != nullptr && unary->function.kind == kind ? &unary->function : nullptr;
+}
+
+/// Ends a fold: the producer now gives what its reader gave.
+LayerId absorb(Rewriter& graph, LayerId id, const Layer& reader) {
+    graph[id].activation = chained(graph[id].activation, reader.activation);
+    graph[id].fixed_output = reader.fixed_output;
+    return id;
+}
+
+bool is_open(Rewriter& graph, LayerId id) { return graph.is_private(id) && graph[id].activation == Clamp{}; }
+
+/// `x KIND operand`, where the operand has one value, or one for each channel.
+struct ChannelStep {
+    BinaryKind kind;
+    Tensor operand;
+};
+
+/// Applies the step to each channel's part of a tensor. An absent tensor stands for zeros.
+Tensor stepped(const Tensor& tensor, const Shape& shape, const ChannelStep& step) {
+    return Tensor::derived(shape, {tensor, step.operand}, [=] {
+        std::vector<float> values(tensor.values().begin(), tensor.values().end());
+        values.resize(elements_of(shape));
+        const std::span<const float> operands = step.operand.values();
+        const std::size_t length = values.size() / operands.size();
+        for (std::size_t channel = 0; channel < operands.size(); ++channel) {
+            const float operand = operands[channel];
+            const std::span<float> part = std::span(values).subspan(channel * length, length);
+            if (step.kind == BinaryKind::multiply) {
+                for (float& value : part) value *= operand;
+            } else if (step.kind == BinaryKind::divide) {
+                for (float& value : part) value /= operand;
+            } else {
+                for (float& value : part) value += step.kind == BinaryKind::add ? operand : -operand;
+            }
+        }
+        return values;
+    });
+}
+
+bool is_scaling(BinaryKind kind) { return kind == BinaryKind::multiply || kind == BinaryKind::divide; }
+
+void apply_step(Layer& weighted, const ChannelStep& step) {
+    if (is_scaling(step.kind)) weighted.weights = stepped(weighted.weights, weighted.weights.shape(), step);
+    if (weighted.bias || !is_scaling(step.kind)) {
+        weighted.bias = stepped(weighted.bias, {weighted.weights.shape()[0]}, step);
+    }
+}
+
+Tensor scalar(float value) { return {{1}, std::vector{value}}; }
+
+/// Which operand of a Binary is a constant that leaves the other's shape as it is. The right one has preference.
+std::optional<std::size_t> constant_side(Rewriter& graph, const Layer& layer) {
+    if (!layer.is<Binary>()) return std::nullopt;
+    for (const std::size_t side : {1U, 0U}) {
+        const Layer& operand = graph[layer.inputs[side]];
+        if (operand.is<Constant>() && !operand.fixed_output && graph[layer.inputs[1 - side]].shape == layer.shape) {
+            return side;
+        }
+    }
+    return std::nullopt;
+}
+
+struct ClampedFunction {
+    UnaryFunction function;
+    Clamp clamp;
+};
+
+std::optional<ClampedFunction> with_scalar(BinaryKind kind, float value, bool is_right) {
+    switch (kind) {
+        case BinaryKind::add:
+            return {{{UnaryKind::affine, 1, value}}};
+        case BinaryKind::subtract:
+            return {{{UnaryKind::affine, is_right ? 1.0F : -1.0F, is_right ? -value : value}}};
+        case BinaryKind::multiply:
+            return {{{UnaryKind::affine, value, 0}}};
+        case BinaryKind::divide:
+            if (is_right && std::isnormal(1 / value)) return {{{UnaryKind::affine, 1 / value, 0}}};
+            break;
+        case BinaryKind::maximum:
+            return ClampedFunction{.clamp = {.lowest = value}};
+        case BinaryKind::minimum:
+            return ClampedFunction{.clamp = {.highest = value}};
+        case BinaryKind::prelu:
+            if (is_right) return {{{UnaryKind::leaky_relu, value, 0}}};
+            break;
+    }
+    return std::nullopt;
+}
+
+/// Moves a pure scale into a MatMul, whose scale must stay above 0.
+bool rescale(Layer& layer, const UnaryFunction& affine) {
+    auto* product = std::get_if<MatMul>(&layer.op);
+    if (product == nullptr || affine.beta != 0 || affine.alpha <= 0) return false;
+    if (!std::isnormal(product->scale * affine.alpha)) return false;
+    product->scale *= affine.alpha;
+    return true;
+}
+
+}  // namespace
+
+Rewritten fold_clamp(Rewriter& graph, Layer& layer) {
+    if (function_of(layer, UnaryKind::identity) == nullptr) return std::nullopt;
+    const LayerId id = layer.inputs[0];
+    if (!graph.is_private(id) || !graph[id].takes_activation()) return std::nullopt;
+    return absorb(graph, id, layer);
+}
+
+Rewritten fold_scalar_operand(Rewriter& graph, Layer& layer) {
+    const auto side = constant_side(graph, layer);
+    if (!side) return std::nullopt;
+    const Tensor& operand = graph[layer.inputs[*side]].weights;
+    if (elements_of(operand.shape()) != 1 || !operand.has_values() || !std::isfinite(operand.values()[0])) {
+        return std::nullopt;
+    }
+    const auto unary = with_scalar(layer.as<Binary>()->kind, operand.values()[0], *side == 1);
+    if (!unary) return std::nullopt;
+    graph.release(layer.inputs[*side]);
+    layer.inputs = {layer.inputs[1 - *side]};
+    layer.op = Unary{unary->function};
+    layer.activation = chained(unary->clamp, layer.activation);
+    return graph.emit(std::move(layer));
+}
+
+Rewritten fold_affine(Rewriter& graph, Layer& layer) {
+    const UnaryFunction* affine = function_of(layer, UnaryKind::affine);
+    if (affine == nullptr) return std::nullopt;
+    if (affine->alpha == 1 && affine->beta == 0) {
+        layer.op = Unary{};
+        return graph.emit(std::move(layer));
+    }
+    const LayerId id = layer.inputs[0];
+    Layer& producer = graph[id];
+    if (!is_open(graph, id)) return std::nullopt;
+
+    if (producer.is<Conv, Dense>() && (affine->alpha == 1 || !producer.fixed_weights)) {
+        if (affine->alpha != 1) apply_step(producer, {BinaryKind::multiply, scalar(affine->alpha)});
+        if (affine->beta != 0) apply_step(producer, {BinaryKind::add, scalar(affine->beta)});
+    } else if (const UnaryFunction* inner = function_of(producer, UnaryKind::affine)) {
+        const UnaryFunction both{UnaryKind::affine, affine->alpha * inner->alpha,
+                                 affine->alpha * inner->beta + affine->beta};
+        if (!std::isnormal(both.alpha) || !std::isfinite(both.beta)) return std::nullopt;
+        producer.op = Unary{both};
+    } else if (!rescale(producer, *affine)) {
+        return std::nullopt;
+    }
+    return absorb(graph, id, layer);
+}
+
+Rewritten fold_channel_operand(Rewriter& graph, Layer& layer) {
+    const auto side = constant_side(graph, layer);
+    if (!side) return std::nullopt;
+    const LayerId id = layer.inputs[1 - *side];
+    Layer& producer = graph[id];
+    if (!producer.is<Conv, Dense>() || !is_open(graph, id)) return std::nullopt;
+
+    const Layer& constant = graph[layer.inputs[*side]];
+    const Shape shape = with_rank(constant.shape, layer.shape.size());
+    if (shape.end()[producer.is<Conv>() ? -3 : -1] != elements_of(shape)) return std::nullopt;
+
+    const BinaryKind kind = layer.as<Binary>()->kind;
+    const bool commutes = kind == BinaryKind::add || kind == BinaryKind::multiply;
+    const bool is_linear = commutes || (*side == 1 && (kind == BinaryKind::subtract || kind == BinaryKind::divide));
+    if (!is_linear || (is_scaling(kind) && producer.fixed_weights)) return std::nullopt;
+    apply_step(producer, {kind, constant.weights});
+    graph.release(layer.inputs[*side]);
+    return absorb(graph, id, layer);
+}
+
+Rewritten fold_matmul_inputs(Rewriter& graph, Layer& layer) {
+    if (!layer.is<MatMul>()) return std::nullopt;
+    for (LayerId& input : layer.inputs) {
+        const UnaryFunction* affine = function_of(graph[input], UnaryKind::affine);
+        if (affine == nullptr || !is_open(graph, input) || !rescale(layer, *affine)) continue;
+        input = graph.bypass(input);
+        return graph.emit(std::move(layer));
+    }
+
+    LayerId& right = layer.inputs[1];
+    const auto* transpose = graph[right].as<Transpose>();
+    if (transpose == nullptr || graph[right].fixed_output) return std::nullopt;
+    std::vector<std::int64_t> order = transpose->order;
+    std::swap(order.end()[-1], order.end()[-2]);
+    if (!std::ranges::is_sorted(order)) return std::nullopt;
+    right = graph.bypass(right);
+    std::get<MatMul>(layer.op).transposes_right ^= true;
+    return graph.emit(std::move(layer));
+}
+
+}  // namespace qboard::graph

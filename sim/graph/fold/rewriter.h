@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "sim/graph/graph.h"
+#include "sim/graph/names.h"
+
+namespace qboard::graph {
+
+/// One pass of folding. It copies a graph layer by layer, and offers each to the rules, which see the copies of its
+/// inputs. Uses are counted like references: a layer on offer holds one use of each input, and hands one use of its
+/// result back.
+class Rewriter {
+public:
+    explicit Rewriter(UniqueNames& names) : names_(names) {}
+
+    /// Whether any rule applied.
+    bool rewrite(Graph& graph);
+
+    Layer& operator[](LayerId id) { return layers_[id]; }
+    /// Nothing else reads this tensor, and no encoding is fixed for it, so it may change or go.
+    bool is_private(LayerId id) const { return uses_[id] == 1 && !layers_[id].fixed_output; }
+    bool is_output() const { return is_output_; }
+    /// A transposition of the layer on offer would vanish in a later one.
+    bool leads_to_transpose() const { return leads_to_transpose_; }
+
+    /// Adds a layer, or what the rules make of it. Its shape must be set.
+    LayerId emit(Layer layer);
+    /// Trades a use of a layer for a use of its input.
+    LayerId bypass(LayerId id);
+    void release(LayerId id);
+    /// For a layer that takes over from this one, which keeps its name if others still read it.
+    std::string successor_name(LayerId id);
+    std::string new_name(const std::string& wanted) { return names_.take(wanted); }
+
+private:
+    UniqueNames& names_;
+    /// A deque, so that rules may hold references while they emit.
+    std::deque<Layer> layers_;
+    std::vector<std::size_t> uses_;
+    bool is_output_ = false;
+    bool leads_to_transpose_ = false;
+    bool has_changed_ = false;
+};
+
+/// A rule returns what stands for the layer, or nothing if it changed nothing.
+using Rewritten = std::optional<LayerId>;
+
+// arithmetic.cpp
+Rewritten fold_clamp(Rewriter& graph, Layer& layer);
+Rewritten fold_scalar_operand(Rewriter& graph, Layer& layer);
+Rewritten fold_affine(Rewriter& graph, Layer& layer);
+Rewritten fold_channel_operand(Rewriter& graph, Layer& layer);
+Rewritten fold_matmul_inputs(Rewriter& graph, Layer& layer);
+
+// views.cpp
+Rewritten drop_identity(Rewriter& graph, Layer& layer);
+Rewritten merge_views(Rewriter& graph, Layer& layer);
+Rewritten fold_padding(Rewriter& graph, Layer& layer);
+/// Whether the transposition leaves the elements in their order.
+bool moves_nothing(const Shape& shape, const std::vector<std::int64_t>& order);
+
+// sinking.cpp
+Rewritten sink_transpose(Rewriter& graph, Layer& layer);
+Rewritten sink_reshape(Rewriter& graph, Layer& layer);
+/// For each layer, `Rewriter::leads_to_transpose`.
+std::vector<bool> find_paths_to_transposes(const Graph& graph);
+
+}  // namespace qboard::graph

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Far above real networks, and low enough that counts of bytes, products and cycles fit 64 bits.
+namespace qboard::graph {
+
+inline constexpr std::size_t most_layers = 100'000;
+inline constexpr std::size_t most_axes = 8;
+inline constexpr std::int64_t most_elements = std::int64_t{1} << 40;
+/// For a kernel, stride, dilation or padding.
+inline constexpr std::int64_t largest_window = std::int64_t{1} << 24;
+/// For one sample.
+inline constexpr std::int64_t most_macs = std::int64_t{1} << 52;
+
+}  // namespace qboard::graph

@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/json/basic_parser_impl.hpp>
+#include <boost/json/serialize.hpp>
+
+#include "sim/io/files.h"
+#include "sim/io/node.h"
+#include "sim/io/syntax.h"
+#include "sim/io/text.h"
+
+namespace qboard::io {
+namespace {
+
+using Error = boost::json::error_code;
+using Text = boost::json::string_view;
+
+/// Keeps each number's text, since Boost's own conversion of reals can be off in the last bit.
+class TreeBuilder {
+public:
+    static constexpr std::size_t max_object_size = SIZE_MAX;
+    static constexpr std::size_t max_array_size = SIZE_MAX;
+    static constexpr std::size_t max_key_size = SIZE_MAX;
+    static constexpr std::size_t max_string_size = SIZE_MAX;
+
+    explicit TreeBuilder(Place file) : file_(std::move(file)) {}
+    const Node& root() const { return finished_.back(); }
+
+    bool on_document_begin(Error&) { return true; }
+    bool on_document_end(Error&) { return true; }
+    bool on_object_begin(Error&) { return true; }
+    bool on_array_begin(Error&) { return true; }
+    bool on_comment_part(Text, Error&) { return true; }
+    bool on_comment(Text, Error&) { return true; }
+
+    bool on_key_part(Text part, std::size_t, Error&) { return gather(part); }
+    bool on_string_part(Text part, std::size_t, Error&) { return gather(part); }
+    bool on_number_part(Text part, Error&) { return gather(part); }
+    bool on_key(Text last, std::size_t, Error&) { return scalar(last, true); }
+    bool on_string(Text last, std::size_t, Error&) { return scalar(last, true); }
+    bool on_int64(std::int64_t, Text last, Error&) { return scalar(last, false); }
+    bool on_uint64(std::uint64_t, Text last, Error&) { return scalar(last, false); }
+    bool on_double(double, Text last, Error&) { return scalar(last, false); }
+    bool on_bool(bool value, Error&) { return scalar(value ? "true" : "false", false); }
+    bool on_null(Error&) { return push(Node(file_)); }
+
+    bool on_array_end(std::size_t count, Error&) { return push(Node(take(count), file_)); }
+    bool on_object_end(std::size_t count, Error&) {
+        const Node::List children = take(2 * count);
+        Node::Map entries;
+        for (std::size_t i = 0; i < count; ++i) entries.emplace_back(children[2 * i].as_text(), children[2 * i + 1]);
+        return push(Node(std::move(entries), {}, file_));
+    }
+
+private:
+    bool gather(Text part) {
+        text_.append(part.data(), part.size());
+        return true;
+    }
+    bool scalar(Text last, bool is_quoted) {
+        return gather(last) && push(Node(std::exchange(text_, {}), is_quoted, file_));
+    }
+    bool push(Node node) {
+        finished_.push_back(std::move(node));
+        return true;
+    }
+    Node::List take(std::size_t count) {
+        const auto first = finished_.end() - static_cast<std::ptrdiff_t>(count);
+        Node::List last(std::make_move_iterator(first), std::make_move_iterator(finished_.end()));
+        finished_.erase(first, finished_.end());
+        return last;
+    }
+
+    Place file_;
+    std::string text_;
+    Node::List finished_;
+};
+
+std::string scalar_of(const Node& node) {
+    if (node.is_text()) return escaped_string(node.as_text());
+    if (node.is_bool()) return node.as_bool() ? "true" : "false";
+    if (node.is_null()) return "null";
+    const std::string number = canonical_number(node);
+    return number.ends_with(".inf") || number == ".nan" ? "null" : number;
+}
+
+/// A list of scalars takes one line; anything else takes a line for each item.
+void append_json(std::string& out, const Node& node, std::size_t indent) {
+    const auto is_collection = [](const Node& item) { return item.is_list() || item.is_map(); };
+    if (!is_collection(node)) {
+        out += scalar_of(node);
+        return;
+    }
+    const std::size_t count = node.is_list() ? node.as_list().size() : node.as_map().size();
+    const bool is_inline = count == 0 || (node.is_list() && std::ranges::none_of(node.as_list(), is_collection));
+    out += node.is_list() ? '[' : '{';
+    for (std::size_t i = 0; i < count; ++i) {
+        if (i > 0) out += is_inline ? ", " : ",";
+        if (!is_inline) out.append("\n").append(indent + 2, ' ');
+        if (node.is_map()) out.append(escaped_string(node.as_map()[i].first)).append(": ");
+        append_json(out, node.is_list() ? node.as_list()[i] : node.as_map()[i].second, indent + 2);
+    }
+    if (!is_inline) out.append("\n").append(indent, ' ');
+    out += node.is_list() ? ']' : '}';
+}
+
+}  // namespace
+
+std::string escaped_string(std::string_view text) { return boost::json::serialize(Text(valid_utf8(text))); }
+
+Node parse_json(std::string_view text, const std::string& source) {
+    check_document_size(text, source);
+    text = without_byte_order_mark(text);
+    boost::json::parse_options options;
+    options.max_depth = deepest_nesting;
+    boost::json::basic_parser<TreeBuilder> parser(options, place_of(source));
+    Error error;
+    const std::size_t used = parser.write_some(false, text.data(), text.size(), error);
+    if (error || used < text.size()) {
+        throw InputError(place_in(source, text, used), fmt::format("not valid JSON ({}); check that the file is whole",
+                                                                   error ? error.message() : "text follows the end"));
+    }
+    return parser.handler().root();
+}
+
+Node read_json(const std::filesystem::path& path) { return parse_json(MappedFile(path).text(), path); }
+
+std::string to_json(const Node& node) {
+    std::string out;
+    append_json(out, node, 0);
+    return out + '\n';
+}
+
+}  // namespace qboard::io

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <random>
+
+#include "sim/io/error.h"
+#include "sim/io/files.h"
+
+namespace qboard::io {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+[[noreturn]] void refuse_writing(const fs::path& path, int cause) {
+    throw InputError(place_of(path), fmt::format("cannot write here ({}); choose a writable place with free space",
+                                                 std::strerror(cause != 0 ? cause : EIO)));
+}
+
+void make_folder(const fs::path& folder) {
+    std::error_code error;
+    if (!folder.empty()) fs::create_directories(folder, error);
+    if (error) refuse_writing(folder, error.value());
+}
+
+/// A file that is written under a hidden name, and takes its own once it is whole.
+class Draft {
+public:
+    explicit Draft(const fs::path& path) : target_(path) {
+        std::error_code ignored;
+        if (fs::is_directory(path, ignored)) refuse_writing(path, EISDIR);
+        // A device or a pipe, such as /dev/stdout, must be written rather than replaced.
+        if (!fs::is_other(path, ignored)) {
+            if (fs::is_symlink(path, ignored) && fs::exists(path, ignored)) target_ = fs::canonical(path, ignored);
+            make_folder(target_.parent_path());
+            // Random, since machines that share a folder can have equal process numbers.
+            hidden_ = target_.parent_path() / fmt::format(".qboard-{}-{:08x}.part", owner_, std::random_device()());
+        }
+        stream.open(hidden_.empty() ? target_ : hidden_, std::ios::binary);
+        if (!stream) refuse_writing(target_, errno);
+    }
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft() {
+        if (!hidden_.empty() && getpid() == owner_) unlink(hidden_.c_str());
+    }
+
+    void close() {
+        stream.close();
+        if (!stream) refuse_writing(target_, errno);
+    }
+    void publish() {
+        if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) refuse_writing(target_, errno);
+        hidden_.clear();
+    }
+
+    std::ofstream stream;
+
+private:
+    fs::path target_;
+    fs::path hidden_;
+    pid_t owner_ = getpid();
+};
+
+}  // namespace
+
+void write_file(const fs::path& path, std::string_view content) {
+    Draft draft(path);
+    draft.stream << content;
+    draft.close();
+    draft.publish();
+}
+
+struct OutputFolder::State {
+    fs::path folder;
+    std::map<std::string, Draft> drafts;
+    std::vector<std::string> retired;
+};
+
+OutputFolder::OutputFolder(fs::path folder) : state_(std::make_unique<State>()) {
+    state_->folder = folder.empty() ? "." : std::move(folder);
+    make_folder(state_->folder);
+    if (access(state_->folder.c_str(), W_OK | X_OK) != 0) refuse_writing(state_->folder, errno);
+}
+
+OutputFolder::~OutputFolder() = default;
+
+std::ostream& OutputFolder::open(const std::string& name) {
+    return state_->drafts.try_emplace(name, state_->folder / name).first->second.stream;
+}
+
+void OutputFolder::retire(const std::string& name) { state_->retired.push_back(name); }
+
+void OutputFolder::commit() {
+    for (auto& [name, draft] : state_->drafts) draft.close();
+    for (auto& [name, draft] : state_->drafts) draft.publish();
+    for (const std::string& name : state_->retired) {
+        const fs::path path = state_->folder / name;
+        if (!state_->drafts.contains(name) && unlink(path.c_str()) != 0 && errno != ENOENT) refuse_writing(path, errno);
+    }
+    state_->drafts.clear();
+    state_->retired.clear();
+}
+
+}  // namespace qboard::io

@@ -1,0 +1,53 @@
+#include <algorithm>
+
+#include "sim/io/node.h"
+#include "sim/io/syntax.h"
+
+namespace qboard::io {
+namespace {
+
+/// Splits at dots. A layer's name may hold dots too: it runs up to the setting's section, or else its last key.
+std::vector<std::string> keys_of(std::string_view path) {
+    constexpr std::string_view layers = "quant.layers.";
+    std::vector<std::string> keys;
+    if (path.starts_with(layers)) {
+        path.remove_prefix(layers.size());
+        std::size_t end = path.rfind('.');
+        for (const std::string_view section : {".weights", ".activations", ".calibration"}) {
+            if (path.substr(0, end).ends_with(section)) {
+                end = path.substr(0, end).size() - section.size();
+                break;
+            }
+        }
+        keys = {"quant", "layers", std::string(path.substr(0, end))};
+        if (end == std::string_view::npos) return keys;
+        path.remove_prefix(end + 1);
+    }
+    for (std::size_t start = 0; start <= path.size(); start += keys.back().size() + 1) {
+        keys.emplace_back(path.substr(start, path.find('.', start) - start));
+    }
+    return keys;
+}
+
+}  // namespace
+
+Overrides parse_overrides(const std::vector<std::string>& assignments) {
+    Overrides overrides;
+    for (const std::string& assignment : assignments) {
+        const Place place = place_of("--set " + assignment);
+        const std::size_t equals = assignment.find('=');
+        const std::vector<std::string> keys = keys_of(std::string_view(assignment).substr(0, equals));
+        if (equals == std::string::npos || keys.size() < 2 || keys.size() > deepest_nesting ||
+            (keys[0] != "board" && keys[0] != "quant") || std::ranges::any_of(keys, &std::string::empty)) {
+            throw InputError(place, "expected board.KEY=VALUE or quant.KEY=VALUE, such as board.mac_array.rows=16");
+        }
+        Node tree = parse_yaml(std::string_view(assignment).substr(equals + 1), *place.source);
+        if (tree.is_null()) throw InputError(place, "the value is missing; give one after '='");
+        for (std::size_t i = keys.size() - 1; i > 0; --i) tree = Node(Node::Map{{keys[i], tree}}, {place}, place);
+        Node& target = keys[0] == "board" ? overrides.board : overrides.quant;
+        target = target.merged(tree);
+    }
+    return overrides;
+}
+
+}  // namespace qboard::io

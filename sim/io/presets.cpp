@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+
+#include "sim/io/error.h"
+#include "sim/io/files.h"
+#include "sim/io/text.h"
+
+namespace qboard::io {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+struct KindNames {
+    std::string_view folder;
+    std::string_view noun;
+};
+
+const KindNames& names_of(PresetKind kind) {
+    static constexpr std::array<KindNames, 7> names{{{"networks", "network"},
+                                                     {"boards", "board"},
+                                                     {"quant", "quantization"},
+                                                     {"dram", "DRAM"},
+                                                     {"technology", "technology"},
+                                                     {"sweeps", "sweep"},
+                                                     {"suites", "suite"}}};
+    return names.at(static_cast<std::size_t>(kind));
+}
+
+fs::path folder_of(PresetKind kind) {
+    static const fs::path configs = [] {
+        std::error_code ignored;
+        const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
+        const fs::path installed = prefix / "share/qboard/configs";
+        return fs::is_directory(installed, ignored) ? installed : fs::path(QBOARD_SOURCE_CONFIGS);
+    }();
+    return configs / names_of(kind).folder;
+}
+
+std::string summary_of(const fs::path& path) {
+    std::ifstream file(path);
+    std::string line;
+    std::getline(file, line);
+    return line.starts_with("# ") ? line.substr(2) : "";
+}
+
+}  // namespace
+
+fs::path find_file_or_preset(PresetKind kind, const std::string& name) {
+    std::error_code error;
+    const fs::file_status status = fs::status(name, error);
+    // A folder of results may well be named after the preset.
+    if (status.type() != fs::file_type::not_found && !fs::is_directory(status)) return name;
+
+    const std::string_view noun = names_of(kind).noun;
+    if (name.find('/') == std::string::npos) {
+        fs::path preset = folder_of(kind) / (name + ".yaml");
+        if (fs::exists(preset, error)) return preset;
+    }
+    if (fs::is_directory(status))
+        throw InputError(place_of(name), fmt::format("this is a folder; give a {} file", noun));
+    if (name.find_first_of("/.") != std::string::npos) {
+        throw InputError(place_of(name), fmt::format("there is no such {} file; check the path", noun));
+    }
+    std::vector<std::string> names;
+    for (const Preset& preset : list_presets(kind)) names.push_back(preset.name);
+    throw InputError(
+        fmt::format("there is no {} file or preset {}; {}", noun, in_quotes(name), suggestion(name, names)));
+}
+
+std::vector<Preset> list_presets(PresetKind kind) {
+    std::vector<Preset> presets;
+    std::error_code no_folder;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(kind), no_folder)) {
+        const fs::path& path = entry.path();
+        if (path.extension() == ".yaml") presets.push_back({path.stem(), summary_of(path), path});
+    }
+    std::ranges::sort(presets, {}, &Preset::name);
+    return presets;
+}
+
+}  // namespace qboard::io

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <ostream>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/io/elements.h"
+#include "sim/io/files.h"
+#include "sim/io/node.h"
+
+namespace qboard::io {
+
+/// One tensor of a safetensors file, which it keeps open.
+struct StoredTensor {
+    std::vector<std::int64_t> shape;
+    ElementType type;
+    std::span<const std::byte> bytes;
+    MappedFile file;
+
+    std::vector<float> read() const;
+};
+
+/// Reads only the header until a tensor's values are asked for.
+class SafetensorsFile {
+public:
+    explicit SafetensorsFile(const std::filesystem::path& path);
+
+    const Place& place() const { return header_.place(); }
+    std::vector<std::string> names() const;
+    std::optional<StoredTensor> find(const std::string& name) const;
+
+private:
+    MappedFile file_;
+    Node header_;
+    std::span<const std::byte> payload_;
+};
+
+struct NamedTensor {
+    std::string name;
+    std::vector<std::int64_t> shape;
+    std::span<const float> values;
+};
+
+void write_safetensors(std::ostream& out, const std::vector<NamedTensor>& tensors);
+
+}  // namespace qboard::io

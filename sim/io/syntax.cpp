@@ -1,0 +1,25 @@
+#include "sim/io/syntax.h"
+
+#include <fmt/core.h>
+
+#include "sim/io/number.h"
+
+namespace qboard::io {
+
+void check_document_size(std::string_view text, const std::string& source) {
+    constexpr std::size_t limit_mib = 32;
+    if (text.size() > limit_mib << 20) {
+        throw InputError(place_of(source),
+                         fmt::format("the text is larger than the limit of {} MiB; check that this is "
+                                     "the right file",
+                                     limit_mib));
+    }
+}
+
+std::string canonical_number(const Node& number) {
+    const std::string text = number.as_text();
+    if (const auto whole = parse_whole_number(text)) return fmt::format("{}", *whole);
+    return real_text(parse_number(text).value_or(0));
+}
+
+}  // namespace qboard::io

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sim/io/node.h"
+
+// What the readers and writers of YAML and JSON share.
+namespace qboard::io {
+
+inline constexpr std::size_t deepest_nesting = 64;
+inline constexpr std::size_t line_width = 120;
+
+/// Refuses a document that is past the size limit.
+void check_document_size(std::string_view text, const std::string& source);
+
+/// In double quotes with escapes, which both JSON and YAML read.
+std::string escaped_string(std::string_view text);
+
+/// A number as any JSON or YAML reader takes it, however it was typed.
+std::string canonical_number(const Node& number);
+
+}  // namespace qboard::io
