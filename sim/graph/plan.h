@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/numeric/selection.h"
 #include "sim/graph/graph.h"
 
 namespace qboard::graph {
