@@ -5,6 +5,14 @@
 
 namespace qboard::graph {
 
+enum class StepSource : std::uint8_t {
+    /// Floats have no step, and a Q format or a model that came quantized brings its own.
+    fixed,
+    /// The whole encoding is that of the layer's first input.
+    inherited,
+    calibrated,
+};
+
 /// The numbers that one layer runs with. Formats and widths are always set, and they alone decide cycles.
 struct LayerPlan {
     /// A layer other than a Convert has floats in all its inputs and its output, or in none. An Embedding's indices are
@@ -25,6 +33,14 @@ struct LayerPlan {
     bool per_channel_weights = false;
     /// Of a Concat, for each input.
     std::vector<bool> rescales;
+    StepSource output_source = StepSource::fixed;
+    StepSource weight_source = StepSource::fixed;
+    /// Calibration chooses the output's exponent width; until it has, `output` holds the widest candidate.
+    bool automatic_output = false;
+    /// The output's integers are unsigned if it cannot be negative.
+    bool may_be_unsigned = false;
+    /// Why the output is wider than the settings ask, if it is.
+    std::string_view widened_because;
 
     // The rest is set by calibration.
 
@@ -36,6 +52,9 @@ struct LayerPlan {
     numeric::ScaledTable table;
     /// For a RowFunction.
     numeric::ScaledRow row;
+    /// How automatic formats were chosen.
+    std::optional<numeric::Selection> weight_selection;
+    std::optional<numeric::Selection> output_selection;
 };
 
 /// A graph whose inputs and outputs are floats, with Convert layers wherever encodings meet, and each layer's numbers.

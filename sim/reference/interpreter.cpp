@@ -1,0 +1,109 @@
+#include "sim/reference/interpreter.h"
+
+#include <stdexcept>
+
+#include "sim/reference/exact_layers.h"
+#include "sim/reference/products.h"
+#include "sim/reference/walk.h"
+
+namespace qboard::reference {
+namespace {
+
+/// One of the two is empty.
+struct Values {
+    Floats floats;
+    Levels levels;
+};
+
+const Floats& checked_input(const graph::Layer& layer, const std::vector<Floats>& inputs, std::size_t position) {
+    if (position >= inputs.size() || std::ssize(inputs[position]) != graph::elements_of(layer.shape)) {
+        throw std::invalid_argument("no tensor of the right size for the input " + layer.name);
+    }
+    return inputs[position];
+}
+
+/// Rounds as a model that came quantized says.
+Floats round_to(const graph::Encoding& encoding, Floats values) {
+    if (encoding.format.is_float()) return values;
+    return dequantize(quantize(encoding.format, values, numeric::multiplier_for(1 / encoding.step()), {}),
+                      numeric::multiplier_for(encoding.step()));
+}
+
+/// A Conv, Dense or MatMul of floats. Weights may be codes, whose steps are then in the multipliers.
+Floats float_product(const graph::Plan& plan, graph::LayerId id, const std::vector<FloatView>& inputs) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const graph::LayerPlan& numbers = plan.layers[id];
+    FloatView right = inputs.size() == 2 ? inputs[1] : layer.weights.values();
+    Floats weight_levels;
+    if (inputs.size() == 1 && !numbers.weights.format.is_float()) {
+        right = weight_levels = dequantize(quantize_weights(layer, numbers.weights), {});
+    }
+    Floats sums = multiply(plan.graph, layer, inputs[0], right);
+    const AxisSplit split = split_at_channels(layer);
+    for (std::int64_t run = 0; run < split.outer * split.length; ++run) {
+        const numeric::ChannelScale& channel = numbers.channels[run % split.length];
+        const double ratio = numeric::ratio_of(channel.multiplier);
+        for (float& sum : std::span(sums).subspan(run * split.inner, split.inner)) {
+            sum = static_cast<float>(sum * ratio + channel.float_bias);
+        }
+    }
+    clamp_values(numbers.clamp, sums);
+    return sums;
+}
+
+Values run_planned_layer(const graph::Plan& plan, graph::LayerId id, const std::vector<Values>& tensors) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const graph::LayerPlan& numbers = plan.layers[id];
+    const numeric::Format& format = numbers.output.format;
+    if (!layer.inputs.empty() && !plan.input_encoding(id).format.is_float()) {
+        const auto inputs = views_of_inputs(layer, tensors, [](const Values& v) { return LevelView(v.levels); });
+        if (format.is_float()) return {.floats = dequantize(inputs[0], graph::rescale_multiplier(plan, id))};
+        return {.levels = run_exact_layer(plan, id, inputs)};
+    }
+    const auto inputs = views_of_inputs(layer, tensors, [](const Values& v) { return FloatView(v.floats); });
+    if (!numbers.channels.empty()) return {.floats = float_product(plan, id, inputs)};
+    Floats floats = run_float_layer(plan.graph, layer, inputs);
+    if (format.is_float()) return {.floats = std::move(floats)};
+    // A Convert, a Constant, or the rows of an Embedding.
+    return {.levels = quantize(format, floats, numeric::multiplier_for(1 / numbers.output.step()),
+                               split_at(layer.shape, numbers.block_axis))};
+}
+
+}  // namespace
+
+std::vector<Floats> run_float(const graph::Graph& graph, const std::vector<Floats>& inputs) {
+    const auto as_fixed = [&](graph::LayerId id, Floats values) {
+        const std::optional<graph::Encoding>& fixed = graph.layers[id].fixed_output;
+        return fixed ? round_to(*fixed, std::move(values)) : std::move(values);
+    };
+    const std::vector<Floats> tensors = walk<Floats>(
+        graph,
+        [&](graph::LayerId id, std::size_t position) {
+            return as_fixed(id, checked_input(graph.layers[id], inputs, position));
+        },
+        [&](graph::LayerId id, const std::vector<Floats>& earlier) {
+            const graph::Layer& layer = graph.layers[id];
+            const auto views = views_of_inputs(layer, earlier, [](const Floats& values) { return FloatView(values); });
+            return as_fixed(id, run_float_layer(graph, layer, views));
+        });
+    std::vector<Floats> outputs;
+    outputs.reserve(graph.outputs.size());
+    for (const graph::Output& output : graph.outputs) outputs.push_back(tensors[output.layer]);
+    return outputs;
+}
+
+std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>& inputs) {
+    if (!plan.is_calibrated) throw std::invalid_argument("a plan must be calibrated before it runs");
+    const std::vector<Values> tensors = walk<Values>(
+        plan.graph,
+        [&](graph::LayerId id, std::size_t position) {
+            return Values{.floats = checked_input(plan.graph.layers[id], inputs, position)};
+        },
+        [&](graph::LayerId id, const std::vector<Values>& earlier) { return run_planned_layer(plan, id, earlier); });
+    std::vector<Floats> outputs;
+    outputs.reserve(plan.graph.outputs.size());
+    for (const graph::Output& output : plan.graph.outputs) outputs.push_back(tensors[output.layer].floats);
+    return outputs;
+}
+
+}  // namespace qboard::reference

@@ -1,0 +1,79 @@
+#include "sim/reference/levels.h"
+
+#include <array>
+#include <cmath>
+
+#include "models/numeric/convert.h"
+
+namespace qboard::reference {
+namespace {
+
+Levels encode_blocks(const numeric::Format& format, std::span<const numeric::ExactLevel> exact, AxisSplit split) {
+    Levels levels(exact.size());
+    std::array<numeric::ExactLevel, numeric::block_size> block;
+    std::array<numeric::Code, numeric::block_size> codes{};
+    for (std::int64_t before = 0; before < split.outer; ++before) {
+        for (std::int64_t after = 0; after < split.inner; ++after) {
+            for (std::int64_t first = 0; first < split.length; first += numeric::block_size) {
+                const std::int64_t size = std::min<std::int64_t>(numeric::block_size, split.length - first);
+                for (std::int64_t i = 0; i < size; ++i) block[i] = exact[split.index(before, first + i, after)];
+                const int shift =
+                    numeric::encode_block(format, std::span(block).first(size), std::span(codes).first(size)).shift;
+                for (std::int64_t i = 0; i < size; ++i) {
+                    levels[split.index(before, first + i, after)] = numeric::level_of(format, codes[i]) << shift;
+                }
+            }
+        }
+    }
+    return levels;
+}
+
+}  // namespace
+
+Levels quantize(const numeric::Format& format, FloatView values, numeric::Multiplier inverse_step, AxisSplit blocks) {
+    if (format.is_block_scaled()) {
+        std::vector<numeric::ExactLevel> exact(values.size());
+        std::ranges::transform(values, exact.begin(),
+                               [&](float value) { return numeric::exact_level(value, inverse_step); });
+        return encode_blocks(format, exact, blocks);
+    }
+    Levels levels(values.size());
+    std::ranges::transform(values, levels.begin(), [&](float value) {
+        return numeric::level_of(format, numeric::from_float(format, value, inverse_step).code);
+    });
+    return levels;
+}
+
+Levels quantize_weights(const graph::Layer& layer, const graph::Encoding& encoding) {
+    const AxisSplit split = split_at(layer.weights.shape(), 1);
+    const std::int64_t terms = split.length * split.inner;
+    Levels levels;
+    levels.reserve(split.outer * terms);
+    for (std::int64_t channel = 0; channel < split.outer; ++channel) {
+        const Levels row =
+            quantize(encoding.format, layer.weights.values().subspan(channel * terms, terms),
+                     numeric::multiplier_for(1 / encoding.step(channel)), {1, split.length, split.inner});
+        levels.insert(levels.end(), row.begin(), row.end());
+    }
+    return levels;
+}
+
+Floats dequantize(std::span<const std::int64_t> levels, numeric::Multiplier step) {
+    Floats values(levels.size());
+    std::ranges::transform(levels, values.begin(), [&](std::int64_t level) { return numeric::to_float(level, step); });
+    return values;
+}
+
+void LevelWriter::write(numeric::Int128 result, numeric::Multiplier multiplier) {
+    if (format_.is_block_scaled()) {
+        unrounded_.push_back(numeric::scale_exactly(result, multiplier, clamp_));
+    } else {
+        levels_.push_back(numeric::level_of(format_, numeric::requantize(format_, result, multiplier, clamp_).code));
+    }
+}
+
+Levels LevelWriter::finish() {
+    return format_.is_block_scaled() ? encode_blocks(format_, unrounded_, blocks_) : std::move(levels_);
+}
+
+}  // namespace qboard::reference

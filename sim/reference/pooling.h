@@ -1,0 +1,75 @@
+#pragma once
+
+#include <limits>
+
+#include "sim/reference/indexing.h"
+
+// Both functions call `finish(total, count)` for each output in C order: a maximum with a count of 1, or a sum with
+// the number to divide it by.
+namespace qboard::reference {
+
+/// What one output position of a pool reads along one axis.
+struct PoolReach {
+    std::int64_t first = 0;
+    Interval taps;
+    std::int64_t divisor = 0;
+};
+
+inline std::vector<PoolReach> pool_reaches(const graph::Pool& op, const graph::WindowAxis& axis, std::int64_t inputs,
+                                           std::int64_t outputs) {
+    std::vector<PoolReach> reaches;
+    for (std::int64_t i = 0; i < outputs; ++i) {
+        const std::int64_t first = i * axis.stride - axis.before;
+        const Interval taps = positions_inside(first, axis.dilation, axis.kernel, inputs);
+        const Interval padded =
+            positions_inside(i * axis.stride, axis.dilation, axis.kernel, axis.before + inputs + axis.after);
+        reaches.push_back({first, taps, (op.counts_padding ? padded : taps).size()});
+    }
+    return reaches;
+}
+
+template <class Total, class T, class Finish>
+void pool(const graph::Pool& op, const graph::Shape& from, const graph::Shape& to, std::span<const T> values,
+          Finish&& finish) {
+    const std::int64_t width = from.back();
+    const std::int64_t height = from.end()[-2];
+    const std::vector<PoolReach> rows = pool_reaches(op, op.window[0], height, to.end()[-2]);
+    const std::vector<PoolReach> cols = pool_reaches(op, op.window[1], width, to.back());
+    const auto fold = [&](auto start, auto combine) {
+        for (std::int64_t plane = 0; plane < std::ssize(values); plane += height * width) {
+            for (const PoolReach& row : rows) {
+                for (const PoolReach& col : cols) {
+                    auto total = start;
+                    for (std::int64_t y = row.taps.begin; y < row.taps.end; ++y) {
+                        const std::int64_t line = plane + (row.first + y * op.window[0].dilation) * width + col.first;
+                        for (std::int64_t x = col.taps.begin; x < col.taps.end; ++x) {
+                            total = combine(total, values[line + x * op.window[1].dilation]);
+                        }
+                    }
+                    const std::int64_t count = row.divisor * col.divisor;
+                    finish(Total{total}, op.takes_maximum || count == 0 ? 1 : count);
+                }
+            }
+        }
+    };
+    if (op.takes_maximum) {
+        fold(std::numeric_limits<T>::lowest(), [](T highest, T value) { return std::max(highest, value); });
+    } else {
+        fold(Total{0}, [](Total sum, T value) { return sum + value; });
+    }
+}
+
+template <class Total, class T, class Finish>
+void reduce(const graph::Reduce& op, const graph::Shape& from, const graph::Shape& to, std::span<const T> values,
+            Finish&& finish) {
+    const Total start = op.takes_maximum ? std::numeric_limits<T>::lowest() : 0;
+    std::vector<Total> totals(graph::elements_of(to), start);
+    const T* next = values.data();
+    for_each_offset(from, broadcast_strides(to, from.size()), [&](std::int64_t offset) {
+        const Total value = *next++;
+        totals[offset] = op.takes_maximum ? std::max(totals[offset], value) : totals[offset] + value;
+    });
+    for (const Total total : totals) finish(total, op.takes_maximum ? 1 : std::ssize(values) / std::ssize(totals));
+}
+
+}  // namespace qboard::reference
