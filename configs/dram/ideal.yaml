@@ -1,0 +1,2 @@
+# Memory whose transfers take no time; its bytes still cost LPDDR4's energy
+ideal: true

@@ -1,0 +1,73 @@
+#include "sim/import/board.h"
+
+#include "sim/import/board_fields.h"
+#include "sim/import/board_scalesim.h"
+#include "sim/io/files.h"
+#include "sim/io/text.h"
+
+namespace qboard::import {
+namespace {
+
+constexpr int most_bases = 16;
+
+bool is_scalesim(const std::filesystem::path& path) { return io::lower_case(path.extension().string()) == ".cfg"; }
+
+cost::BoardConfig read_board(const std::filesystem::path& path, int depth);
+
+std::filesystem::path base_path(const io::Node& node) {
+    if (node.as_text().find_first_of("/.") != std::string::npos) return node.as_path();
+    try {
+        return io::find_file_or_preset(io::PresetKind::board, node.as_text());
+    } catch (const io::InputError& error) {
+        node.fail(error.what());
+    }
+}
+
+void describe_file(io::Fields& fields, cost::BoardConfig& config, int depth) {
+    const auto read_base = [&](const io::Node& node) {
+        if (depth == most_bases) node.fail("this chain of bases does not end; start from a preset");
+        config = read_board(base_path(node), depth + 1);
+    };
+    fields.custom(
+        "base", "A preset or a file to start from, in place of edge", read_base, [] { return io::Node(); },
+        [] { return io::Node(io::Node::Map{{"type", "string"}}); });
+    describe_board(fields, config);
+}
+
+void lay_over(cost::BoardConfig& config, const io::Node& settings, int depth) {
+    io::read_fields(settings, [&](io::Fields& fields) { describe_file(fields, config, depth); });
+    if (config.dram.part.rfc >= config.dram.part.refi) {
+        settings.at("dram").fail("the DRAM would do nothing but refresh; make refi larger than rfc");
+    }
+}
+
+cost::BoardConfig read_board(const std::filesystem::path& path, int depth) {
+    if (is_scalesim(path)) return read_scalesim_board(path).config;
+    cost::BoardConfig config;
+    lay_over(config, io::read_yaml(path), depth);
+    return config;
+}
+
+}  // namespace
+
+cost::BoardConfig load_board(const std::string& file_or_preset, const io::Node& overrides) {
+    cost::BoardConfig config = read_board(io::find_file_or_preset(io::PresetKind::board, file_or_preset), 0);
+    lay_over(config, overrides, 0);
+    return config;
+}
+
+bool enables_sparsity(const std::string& file_or_preset) {
+    return is_scalesim(file_or_preset) && read_scalesim_board(file_or_preset).supports_sparsity;
+}
+
+io::Node board_settings(const cost::BoardConfig& config) {
+    cost::BoardConfig copy = config;
+    return io::write_fields([&](io::Fields& fields) { describe_board(fields, copy); });
+}
+
+io::Node board_schema() {
+    cost::BoardConfig config;
+    return io::schema_of([&](io::Fields& fields) { describe_file(fields, config, 0); });
+}
+
+}  // namespace qboard::import

@@ -1,0 +1,163 @@
+#include "sim/import/board_fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "sim/io/text.h"
+
+namespace qboard::import {
+namespace {
+
+using io::Fields;
+using io::Node;
+
+constexpr io::Range<std::int64_t> counts{1, 1 << 16};
+constexpr io::Range<std::int64_t> cycles{0, 1'000'000};
+/// On-chip addresses have 32 bits.
+constexpr io::Range<double> memory_kib{0.001, 1 << 20};
+constexpr io::Range<double> rate_range{1.0 / 1024, 1024};
+
+void describe_dataflow(Fields& fields, std::optional<isa::Dataflow>& dataflow) {
+    constexpr std::size_t automatic = 3;
+    std::size_t index = dataflow ? static_cast<std::size_t>(*dataflow) : automatic;
+    fields.choice("dataflow", index, {"ws", "os", "is", "auto"},
+                  "Weights, outputs or inputs stay in the cells; auto chooses for each layer");
+    dataflow = index == automatic ? std::nullopt : std::optional(static_cast<isa::Dataflow>(index));
+}
+
+std::string key_of(const cost::MacRate& entry) { return fmt::format("{}x{}", entry.input_bits, entry.weight_bits); }
+
+void read_rates(const Node& node, std::vector<cost::MacRate>& rates) {
+    for (const auto& [key, value] : node.as_map()) {
+        cost::MacRate entry;
+        const bool is_pair = std::sscanf(key.c_str(), "%2dx%2d", &entry.input_bits, &entry.weight_bits) == 2;
+        const auto [narrow, wide] = std::minmax(entry.input_bits, entry.weight_bits);
+        if (!is_pair || key != key_of(entry) || narrow < 1 || wide > 32) {
+            value.fail(fmt::format("{} is not a pair of widths; write input bits, x and weight bits, such as 8x4",
+                                   io::in_quotes(key)));
+        }
+        entry.rate = value.as_real();
+        if (entry.rate < rate_range.lowest || entry.rate > rate_range.highest) {
+            value.fail(fmt::format("expected a rate from 1/1024 to 1024, but found {}", entry.rate));
+        }
+        std::erase_if(rates, [&](const cost::MacRate& other) { return key_of(other) == key_of(entry); });
+        rates.push_back(entry);
+    }
+    std::ranges::sort(rates, {}, [](const cost::MacRate& entry) { return std::pair(entry.input_bits, entry.weight_bits); });
+}
+
+void describe_rates(Fields& fields, std::vector<cost::MacRate>& rates) {
+    const auto write = [&] {
+        Node::Map entries;
+        for (const cost::MacRate& entry : rates) entries.emplace_back(key_of(entry), entry.rate);
+        return Node(entries);
+    };
+    const auto schema = [] {
+        const Node rate = Node::Map{{"type", "number"}, {"minimum", rate_range.lowest}, {"maximum", rate_range.highest}};
+        return Node(Node::Map{{"type", "object"},
+                              {"patternProperties", Node::Map{{"^[0-9]+x[0-9]+$", rate}}},
+                              {"additionalProperties", false}});
+    };
+    fields.custom(
+        "rates", "MACs that a cell does in a cycle, by input bits x weight bits",
+        [&](const Node& node) { read_rates(node, rates); }, write, schema);
+}
+
+void describe(Fields& fields, cost::CommandProcessorConfig& processor) {
+    fields.integer("queue_depth", processor.queue_depth, {1, 1024}, "Commands that each queue holds");
+    fields.integer("issue_cycles", processor.issue_cycles, cycles, "Cycles to issue one command");
+    fields.integer("launch_cycles", processor.launch_cycles, cycles,
+                   "Above 0, a host starts each layer once the board is idle, and takes this long");
+}
+
+void describe(Fields& fields, cost::MacArrayConfig& array) {
+    fields.integer("rows", array.rows, counts, "Rows of cells");
+    fields.integer("cols", array.cols, counts, "Columns of cells");
+    fields.integer("count", array.count, {1, 1024}, "Arrays that share each command");
+    describe_dataflow(fields, array.dataflow);
+    fields.flag("overlap_folds", array.overlap_folds, "A fold loads while the one before it runs");
+    fields.flag("pack_taps", array.pack_taps, "Kernel taps share the rows, rather than taking a fold each");
+    fields.flag("pack_groups", array.pack_groups, "Groups run side by side in the columns, which speeds up depthwise");
+    fields.integer("pass_length", array.pass_length, counts,
+                   "Weight-stationary inputs stream in passes of at most this many, each from one output row");
+    fields.integer("min_pass_cycles", array.min_pass_cycles, counts, "Cycles of the shortest pass");
+    describe_rates(fields, array.rates);
+}
+
+void describe(Fields& fields, cost::ScratchpadConfig& scratchpad) {
+    fields.real("size_kib", scratchpad.size_kib, memory_kib, "Capacity");
+    fields.integer("banks", scratchpad.banks, counts, "Banks; auto gives enough to feed every unit at once");
+    fields.integer("bank_bytes", scratchpad.bank_bytes, counts, "Bytes that a bank moves in a cycle");
+}
+
+void describe(Fields& fields, cost::AccumulatorConfig& accumulator) {
+    fields.real("size_kib", accumulator.size_kib, memory_kib, "Capacity");
+    fields.integer("bits", accumulator.bits, {8, 96}, "Width of a sum; auto is 32, or wider if a layer needs it");
+}
+
+void describe(Fields& fields, cost::QuantizerConfig& quantizer) {
+    fields.integer("lanes", quantizer.lanes, counts, "Elements converted side by side");
+    fields.integer("alus_per_lane", quantizer.alus_per_lane, {1, 64}, "Integer operations that a lane does in a cycle");
+    fields.integer("pipeline_stages", quantizer.pipeline_stages, cycles, "Cycles from an input to its result");
+}
+
+void describe(Fields& fields, cost::VectorConfig& vector) {
+    fields.integer("lanes", vector.lanes, counts, "Elements computed side by side; auto is one for each array column");
+    fields.integer("pipeline_stages", vector.pipeline_stages, cycles, "Cycles from an input to its result");
+    fields.integer("function_cycles", vector.function_cycles, counts, "Cycles of a division or a float function");
+}
+
+void describe(Fields& fields, cost::ControllerConfig& controller) {
+    fields.integer("lanes", controller.lanes, counts, "Elements added to the statistics in a cycle");
+    fields.integer("fit_cycles", controller.fit_cycles, cycles, "Cycles to fit the distribution");
+    fields.integer("search_cycles", controller.search_cycles, cycles, "Cycles to predict one candidate's error");
+    fields.integer("choose_cycles", controller.choose_cycles, cycles, "Cycles to settle the format and step");
+}
+
+void describe(Fields& fields, cost::DmaConfig& dma) {
+    fields.integer("channels", dma.channels, {1, isa::max_dma_channels},
+                   "With two or more, the last one stores and the others load");
+    fields.integer("request_bytes", dma.request_bytes, counts, "A request covers at most one aligned block this long");
+    fields.integer("outstanding_requests", dma.outstanding_requests, counts, "Requests that a channel has in flight");
+    fields.real("request_cycles", dma.request_cycles, {0, 1e4}, "Cycles from a channel's request to its next");
+}
+
+void describe(Fields& fields, cost::InterconnectConfig& interconnect) {
+    fields.integer("bytes_per_cycle", interconnect.bytes_per_cycle, counts,
+                   "Width of the bus; auto is as wide as the DRAM needs");
+    fields.integer("latency_cycles", interconnect.latency_cycles, cycles, "Cycles to the DRAM and back");
+}
+
+void describe(Fields& fields, cost::MapperConfig& mapper) {
+    fields.choice("objective", mapper.objective, {"cycles", "energy", "energy_delay"}, "What the mapper minimizes");
+    fields.flag("keep_on_chip", mapper.keep_on_chip, "Activations that fit stay in the scratchpad between layers");
+    fields.flag("fuse", mapper.fuse, "A residual add runs on its convolution's tiles");
+    fields.flag("prefetch", mapper.prefetch, "A layer's first loads start during the layer before");
+    fields.flag("tiled_weights", mapper.tiled_weights, "Weights lie in DRAM tile by tile, rather than as one matrix");
+}
+
+}  // namespace
+
+void describe_board(Fields& fields, cost::BoardConfig& board) {
+    const auto section = [&](std::string_view key, auto& part, std::string_view help) {
+        fields.section(key, help, [&](Fields& inner) { describe(inner, part); });
+    };
+    fields.real("clock_mhz", board.clock_mhz, {0.001, 1e5}, "The clock of everything but the DRAM");
+    section("command_processor", board.command_processor, "Issues commands to the units' queues");
+    section("mac_array", board.mac_array, "The systolic arrays");
+    section("scratchpad", board.scratchpad, "On-chip memory for inputs, weights and outputs");
+    section("accumulator", board.accumulator, "On-chip memory for sums");
+    section("quantizer", board.quantizer, "Converts between sums, codes and floats");
+    section("vector", board.vector, "Elementwise functions, pools, softmax and norms");
+    section("controller", board.controller, "Chooses formats from a tensor's statistics");
+    section("dma", board.dma, "Moves tiles");
+    section("interconnect", board.interconnect, "The bus to the DRAM");
+    fields.section("dram", "Main memory", [&](Fields& inner) { describe_dram(inner, board.dram); });
+    fields.section("technology", "Energy and area of the basic circuits",
+                   [&](Fields& inner) { describe_technology(inner, board.technology); });
+    section("mapper", board.mapper, "What the compiler may do");
+}
+
+}  // namespace qboard::import

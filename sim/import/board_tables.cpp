@@ -1,0 +1,123 @@
+#include <fmt/core.h>
+
+#include "sim/import/board_fields.h"
+#include "sim/io/files.h"
+
+namespace qboard::import {
+namespace {
+
+using io::Fields;
+using io::Node;
+
+/// The name of a table that is no preset. Reading it loads nothing, so written settings need no other file.
+constexpr const char* custom = "custom";
+
+void describe(Fields& fields, cost::DramPart& part) {
+    constexpr io::Range<std::int64_t> sizes{1, 1 << 20};
+    constexpr io::Range<std::int64_t> clocks{0, 1'000'000};
+    fields.flag("ideal", part.ideal, "Transfers take no time");
+    fields.real("tck_ps", part.tck_ps, {10, 1e7}, "The DRAM's clock period; data moves on both edges");
+    fields.integer("bus_bits", part.bus_bits, {1, 4096}, "Width of a channel");
+    fields.integer("burst_length", part.burst_length, {1, 1024}, "Beats of a burst");
+    fields.integer("banks", part.banks, sizes, "Banks of a channel");
+    fields.integer("row_bytes", part.row_bytes, sizes, "Bytes of a row");
+    fields.integer("cl", part.cl, clocks, "Clocks from a read to its data");
+    fields.integer("cwl", part.cwl, clocks, "Clocks from a write to its data");
+    fields.integer("rcd", part.rcd, clocks, "Clocks to open a row");
+    fields.integer("rp", part.rp, clocks, "Clocks to close a row");
+    fields.integer("rc", part.rc, clocks, "Clocks between activations of one bank");
+    fields.integer("ccd", part.ccd, clocks, "Clocks between bursts");
+    fields.integer("rrd", part.rrd, clocks, "Clocks between activations of different banks");
+    fields.integer("faw", part.faw, clocks, "Clocks in which at most four rows open");
+    fields.integer("wr", part.wr, clocks, "Clocks from a write's end to closing its row");
+    fields.integer("wtr", part.wtr, clocks, "Clocks from a write's end to a read");
+    fields.integer("rfc", part.rfc, clocks, "Clocks of a refresh");
+    fields.integer("refi", part.refi, {1, 1'000'000'000}, "Clocks between refreshes");
+    fields.real("pj_per_byte", part.pj_per_byte, {0, 1e6}, "Energy of a byte, burst padding included");
+}
+
+void describe(Fields& fields, cost::Technology& table) {
+    constexpr io::Range<double> any{0, 1e9};
+    constexpr io::Range<double> positive{1e-9, 1e9};
+    fields.real("int8_mac_pj", table.int8_mac_pj, any, "An 8-bit MAC into a 32-bit sum");
+    fields.real("int32_add_pj", table.int32_add_pj, any, "A 32-bit add, shift or compare");
+    fields.real("int32_multiply_pj", table.int32_multiply_pj, any, "A 32-bit multiply");
+    fields.real("float32_add_pj", table.float32_add_pj, any, "A binary32 add");
+    fields.real("float32_multiply_pj", table.float32_multiply_pj, any, "A binary32 multiply");
+    fields.real("sram_8kib_pj", table.sram_8kib_pj, positive, "64 bits from an 8 KiB memory");
+    fields.real("sram_32kib_pj", table.sram_32kib_pj, positive, "64 bits from a 32 KiB memory");
+    fields.real("sram_1mib_pj", table.sram_1mib_pj, positive, "64 bits from a 1 MiB memory");
+    fields.real("bus_pj_per_byte", table.bus_pj_per_byte, any, "A byte across the interconnect");
+    fields.real("leakage_mw_per_mm2", table.leakage_mw_per_mm2, any, "Static power");
+    fields.real("int8_multiply_um2", table.int8_multiply_um2, any, "An 8-bit multiplier");
+    fields.real("int32_add_um2", table.int32_add_um2, any, "A 32-bit adder");
+    fields.real("int32_multiply_um2", table.int32_multiply_um2, any, "A 32-bit multiplier");
+    fields.real("register_bit_um2", table.register_bit_um2, any, "A flip-flop");
+    fields.real("sram_kib_um2", table.sram_kib_um2, any, "A KiB of memory");
+}
+
+template <class Table>
+void load_table(const Node& node, io::PresetKind kind, std::string_view key, Table& table) {
+    const std::string given = node.as_text();
+    std::filesystem::path path;
+    std::string name = custom;
+    if (given.find_first_of("/.") != std::string::npos) {
+        path = node.as_path();
+    } else if (given != custom) {
+        const std::vector<io::Preset> presets = io::list_presets(kind);
+        std::vector<std::string> names;
+        names.reserve(presets.size());
+        for (const io::Preset& preset : presets) names.push_back(preset.name);
+        path = presets[io::read_choice(node, key, names)].path;
+        name = given;
+    }
+    if (!path.empty()) {
+        table = {};
+        io::read_fields(io::read_yaml(path), [&](Fields& fields) { describe(fields, table); });
+    }
+    table.name = name;
+}
+
+/// `key` names a whole table, and the keys after it change single entries.
+template <class Table>
+void describe_table(Fields& fields, io::PresetKind kind, std::string_view key, std::string_view help, Table& table) {
+    fields.custom(
+        key, help, [&](const Node& node) { load_table(node, kind, key, table); }, [&] { return Node(table.name); },
+        [] { return Node(Node::Map{{"type", "string"}}); });
+    describe(fields, table);
+}
+
+void describe_flat_rate(Fields& fields, std::optional<double>& rate) {
+    constexpr io::Range<double> range{0.001, 1e6};
+    const auto read = [&](const Node& node) {
+        rate.reset();
+        if (node.is_text() && node.as_text() == "auto") return;
+        const double given = node.as_real();
+        if (given < range.lowest || given > range.highest) {
+            node.fail(fmt::format("expected auto or a rate from {} to {}, but found {}", range.lowest, range.highest, given));
+        }
+        rate = given;
+    };
+    const auto schema = [&] {
+        const Node number = Node::Map{{"type", "number"}, {"minimum", range.lowest}, {"maximum", range.highest}};
+        return Node(Node::Map{{"anyOf", Node::List{number, io::choice_schema({"auto"})}}});
+    };
+    fields.custom(
+        "bytes_per_cycle", "A flat rate for the whole DRAM; auto follows the part's timings", read,
+        [&] { return rate ? Node(*rate) : Node("auto"); }, schema);
+}
+
+}  // namespace
+
+void describe_dram(Fields& fields, cost::DramConfig& dram) {
+    describe_table(fields, io::PresetKind::dram, "part", "A preset or a file that sets the timings", dram.part);
+    fields.integer("channels", dram.channels, {1, 1024}, "Channels, interleaved burst by burst");
+    fields.integer("write_batch", dram.write_batch, {1, 1 << 16}, "Bursts written before a channel's bus turns round");
+    describe_flat_rate(fields, dram.bytes_per_cycle);
+}
+
+void describe_technology(Fields& fields, cost::Technology& technology) {
+    describe_table(fields, io::PresetKind::technology, "node", "A preset or a file that sets the table", technology);
+}
+
+}  // namespace qboard::import
