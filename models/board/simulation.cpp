@@ -10,7 +10,8 @@ namespace {
 struct Platform {
     // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
     Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
-        : board("board", config, mode, sc_core::sc_time::from_value(1)), dram("dram", dram_bytes, mode == Mode::values) {
+        : board("board", config, mode, sc_core::sc_time::from_value(1)),
+          dram("dram", dram_bytes, mode == Mode::values) {
         board.memory.bind(dram.socket);
     }
 

@@ -66,7 +66,8 @@ void Arbiter::set_speed(Flow& flow, double speed, std::uint64_t now) {
         flow.since = now;
     }
     flow.speed = speed;
-    flow.due_at = speed > 0 ? flow.since + std::max<std::uint64_t>(whole_cycles(flow.remaining / speed), 1) : flow.joins_at;
+    flow.due_at =
+        speed > 0 ? flow.since + std::max<std::uint64_t>(whole_cycles(flow.remaining / speed), 1) : flow.joins_at;
     flow.due.cancel();
     flow.due.notify(clock_.duration(flow.due_at - now));
 }

@@ -12,7 +12,8 @@ public:
     /// Makes the kernel the current one while it lives. Its modules are built, run and destroyed under a `Use`.
     class Use {
     public:
-        explicit Use(const PrivateKernel& kernel) : previous_(std::exchange(sc_core::sc_curr_simcontext, kernel.context_.get())) {}
+        explicit Use(const PrivateKernel& kernel)
+            : previous_(std::exchange(sc_core::sc_curr_simcontext, kernel.context_.get())) {}
         ~Use() { sc_core::sc_curr_simcontext = previous_; }
         Use(const Use&) = delete;
         Use& operator=(const Use&) = delete;

@@ -12,7 +12,8 @@ void Unit::serve() {
     while (const Job* job = jobs->start(queue_)) {
         transaction.cost = job->cost;
         isa::Exceptions exceptions;
-        const std::exception_ptr fault = caught_from([&] { exceptions = perform(job->command.operation, transaction); });
+        const std::exception_ptr fault =
+            caught_from([&] { exceptions = perform(job->command.operation, transaction); });
         jobs->finish(queue_, exceptions, fault);
     }
 }

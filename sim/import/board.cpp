@@ -30,7 +30,9 @@ void describe_file(io::Fields& fields, cost::BoardConfig& config, int depth) {
     };
     fields.custom(
         "base", "A preset or a file to start from, in place of edge", read_base, [] { return io::Node(); },
-        [] { return io::Node(io::Node::Map{{"type", "string"}}); });
+        [] {
+            return io::Node(io::Node::Map{{"type", "string"}});
+        });
     describe_board(fields, config);
 }
 

@@ -45,7 +45,8 @@ void read_rates(const Node& node, std::vector<cost::MacRate>& rates) {
         std::erase_if(rates, [&](const cost::MacRate& other) { return key_of(other) == key_of(entry); });
         rates.push_back(entry);
     }
-    std::ranges::sort(rates, {}, [](const cost::MacRate& entry) { return std::pair(entry.input_bits, entry.weight_bits); });
+    std::ranges::sort(rates, {},
+                      [](const cost::MacRate& entry) { return std::pair(entry.input_bits, entry.weight_bits); });
 }
 
 void describe_rates(Fields& fields, std::vector<cost::MacRate>& rates) {
@@ -55,7 +56,8 @@ void describe_rates(Fields& fields, std::vector<cost::MacRate>& rates) {
         return Node(entries);
     };
     const auto schema = [] {
-        const Node rate = Node::Map{{"type", "number"}, {"minimum", rate_range.lowest}, {"maximum", rate_range.highest}};
+        const Node rate =
+            Node::Map{{"type", "number"}, {"minimum", rate_range.lowest}, {"maximum", rate_range.highest}};
         return Node(Node::Map{{"type", "object"},
                               {"patternProperties", Node::Map{{"^[0-9]+x[0-9]+$", rate}}},
                               {"additionalProperties", false}});

@@ -32,7 +32,8 @@ class IniFile {
 public:
     explicit IniFile(const std::filesystem::path& path) : place_(io::place_of(path.string())) {
         const io::MappedFile file(path);
-        if (file.text().size() > largest_file_bytes) throw io::InputError(place_, "a configuration may have at most 1 MiB");
+        if (file.text().size() > largest_file_bytes)
+            throw io::InputError(place_, "a configuration may have at most 1 MiB");
         std::string section;
         std::string_view rest = io::without_byte_order_mark(file.text());
         for (int number = 1; !rest.empty(); ++number) {
@@ -90,7 +91,8 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
     const auto operand_kib = [&](std::string_view key) {
         const Node size = architecture(key);
         const double kib = size.as_real();
-        if (kib < 0.001 || kib > 524288) size.fail(fmt::format("expected {} from 0.001 to 524288, but found {}", key, kib));
+        if (kib < 0.001 || kib > 524288)
+            size.fail(fmt::format("expected {} from 0.001 to 524288, but found {}", key, kib));
         return kib;
     };
     Node::Map dram{{"part", "ideal"}};

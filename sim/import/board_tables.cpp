@@ -83,7 +83,9 @@ template <class Table>
 void describe_table(Fields& fields, io::PresetKind kind, std::string_view key, std::string_view help, Table& table) {
     fields.custom(
         key, help, [&](const Node& node) { load_table(node, kind, key, table); }, [&] { return Node(table.name); },
-        [] { return Node(Node::Map{{"type", "string"}}); });
+        [] {
+            return Node(Node::Map{{"type", "string"}});
+        });
     describe(fields, table);
 }
 
@@ -94,7 +96,8 @@ void describe_flat_rate(Fields& fields, std::optional<double>& rate) {
         if (node.is_text() && node.as_text() == "auto") return;
         const double given = node.as_real();
         if (given < range.lowest || given > range.highest) {
-            node.fail(fmt::format("expected auto or a rate from {} to {}, but found {}", range.lowest, range.highest, given));
+            node.fail(
+                fmt::format("expected auto or a rate from {} to {}, but found {}", range.lowest, range.highest, given));
         }
         rate = given;
     };
