@@ -4,7 +4,17 @@ set_source_files_properties(io/presets.cpp PROPERTIES COMPILE_DEFINITIONS
 
 qboard_folder_library(graph PUBLIC qboard_io qboard_numeric)
 
-qboard_folder_library(import PUBLIC qboard_graph qboard_cost PRIVATE ${ONNX_PROTO_LIBRARY} protobuf::libprotobuf)
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+cmake_path(GET ONNX_PROTO_FILE PARENT_PATH onnx_folder)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS ${ONNX_PROTO_FILE}
+                   COMMAND ${PROTOC} --proto_path=${onnx_folder} --cpp_out=lite:${generated} onnx.proto)
+add_library(onnx_messages STATIC ${generated}/onnx.pb.cc)
+target_compile_options(onnx_messages PRIVATE -w -O1)
+target_include_directories(onnx_messages SYSTEM PUBLIC ${generated} ${Protobuf_INCLUDE_DIRS})
+target_link_libraries(onnx_messages PUBLIC ${PROTOBUF_LITE_ARCHIVE})
+
+qboard_folder_library(import PUBLIC qboard_graph qboard_cost PRIVATE onnx_messages)
 
 qboard_folder_library(reference PUBLIC qboard_graph PRIVATE ${OPENBLAS_LIBRARY})
 

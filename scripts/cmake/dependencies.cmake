@@ -4,9 +4,14 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)
 find_package(yaml-cpp REQUIRED)
-find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
+
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET systemc)
+
+# ONNX's messages are generated here and linked statically, since loading shared libraries slows every run's start.
+find_file(ONNX_PROTO_FILE onnx/onnx.proto REQUIRED)
+find_library(PROTOBUF_LITE_ARCHIVE libprotobuf-lite.a REQUIRED)
+find_program(PROTOC protoc REQUIRED)
 
 # The serial build: a process that has started BLAS threads cannot fork workers.
 find_library(OPENBLAS_LIBRARY libopenblas.a PATH_SUFFIXES openblas-serial REQUIRED)

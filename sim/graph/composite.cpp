@@ -50,11 +50,7 @@ LayerId add_one_dimensional(Builder& builder, Layer layer) {
     if (layer.weights && layer.weights.shape().size() == 3) {
         Shape kernel = layer.weights.shape();
         kernel.insert(kernel.end() - 1, 1);
-        std::function<std::vector<float>()> make;
-        if (layer.weights.has_values()) {
-            make = [given = layer.weights] { return std::vector(given.values().begin(), given.values().end()); };
-        }
-        layer.weights = Tensor(kernel, make);
+        layer.weights = layer.weights.reshaped(kernel);
     }
     const LayerId result = builder.add(layer);
     shape = builder[result].shape;
@@ -68,26 +64,24 @@ LayerId add_batch_norm(Builder& builder, Layer layer, const BatchNorm& norm) {
     if (!norm.mean || !norm.variance) refuse(layer, "needs a mean and a variance");
     const Tensor gains = std::exchange(layer.weights, {});
     const Tensor offsets = std::exchange(layer.bias, {});
-    bool has_values = true;
+
     for (const Tensor& given : {gains, offsets, norm.mean, norm.variance}) {
-        if (!given) continue;
-        if (elements_of(given.shape()) != channels) {
+        if (given && elements_of(given.shape()) != channels) {
             refuse(layer,
                    fmt::format("has parameters of shape {} for {} channels", to_string(given.shape()), channels));
         }
-        has_values = has_values && given.has_values();
     }
 
     Shape shape(input.size() - norm.axis, 1);
     shape[0] = channels;
     const auto add_constant = [&](std::string_view part, auto value_of) {
-        std::function<std::vector<float>()> make = [channels, value_of] {
+        const auto make = [channels, value_of] {
             std::vector<float> values(channels);
             for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(value_of(i));
             return values;
         };
         Layer constant = part_of(layer, part, Constant{}, {});
-        constant.weights = Tensor(shape, has_values ? make : nullptr);
+        constant.weights = Tensor::derived(shape, {gains, offsets, norm.mean, norm.variance}, make);
         return builder.add(std::move(constant));
     };
     const LayerId scale = add_constant("gain", [=](std::size_t i) { return gain_of(gains, norm, i); });

@@ -74,12 +74,11 @@ std::vector<float> spread_weights(const Tensor& given, const Shape& shape, std::
 }
 
 Tensor repeat_each(const Tensor& given, std::int64_t times) {
-    std::function<std::vector<float>()> make = [given, times] {
+    return Tensor::derived({elements_of(given.shape()) * times}, {given}, [given, times] {
         std::vector<float> repeated;
         for (const float value : given.values()) repeated.insert(repeated.end(), times, value);
         return repeated;
-    };
-    return {{elements_of(given.shape()) * times}, given.has_values() ? make : nullptr};
+    });
 }
 
 }  // namespace
@@ -103,10 +102,9 @@ LayerId add_conv_transpose(Builder& builder, Layer layer, const Conv& conv) {
     const std::int64_t phases = rows.given.stride * cols.given.stride;
     const Shape spread{elements_of({conv.filters, phases}), shape[first] / conv.groups, rows.window.kernel,
                        cols.window.kernel};
-    std::function<std::vector<float>()> make = [given = layer.weights, spread, conv, rows, cols] {
+    layer.weights = Tensor::derived(spread, {layer.weights}, [given = layer.weights, spread, conv, rows, cols] {
         return spread_weights(given, spread, conv.groups, rows, cols);
-    };
-    layer.weights = Tensor(spread, layer.weights.has_values() ? make : nullptr);
+    });
     if (layer.bias) layer.bias = repeat_each(layer.bias, phases);
     layer.op = Conv{.filters = spread[0], .groups = conv.groups, .window = {rows.window, cols.window}};
     LayerId id = builder.add(layer);

@@ -1,0 +1,202 @@
+#include "sim/import/onnx/arithmetic.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace qboard::import::onnx {
+namespace {
+
+/// In binary64, which keeps shape arithmetic exact.
+double fold(BinaryKind kind, double left, double right) {
+    switch (kind) {
+        case BinaryKind::add:
+            return left + right;
+        case BinaryKind::subtract:
+            return left - right;
+        case BinaryKind::multiply:
+            return left * right;
+        case BinaryKind::divide:
+            return left / right;
+        case BinaryKind::maximum:
+            return std::max(left, right);
+        case BinaryKind::minimum:
+            return std::min(left, right);
+        case BinaryKind::prelu:
+            break;
+    }
+    return left < 0 ? left * right : left;
+}
+
+/// Makes a constant that follows a norm its gains or its offsets.
+bool fold_into_norm(Emitter& emitter, BinaryKind kind, const Value& value, const Value& parameters) {
+    const Recipe* recipe = emitter.recipe_of(value);
+    if (recipe == nullptr || emitter.is_shared(value)) return false;
+    graph::Layer& layer = emitter.builder[value.layer];
+    const auto* row = layer.as<graph::RowFunction>();
+    if (row == nullptr || !numeric::is_norm(row->kind) || layer.bias) return false;
+    if (kind != BinaryKind::add && (kind != BinaryKind::multiply || layer.weights)) return false;
+
+    Shape spanned(value.shape.size(), 1);
+    for (const std::int64_t axis : recipe->axes) spanned[axis] = value.shape[axis];
+    if (broadcast_shape(spanned, parameters.shape) != spanned) return false;
+    const auto first = layer.shape.begin() + row->axis;
+    (kind == BinaryKind::add ? layer.bias : layer.weights) =
+        tensor_of(expand_constant(parameters, spanned), Shape(first, first + row->axis_count));
+    return true;
+}
+
+Shape without_leading_ones(Shape shape) {
+    shape.erase(shape.begin(), std::ranges::find_if(shape, [](std::int64_t size) { return size != 1; }));
+    return with_rank(std::move(shape), 1);
+}
+
+/// An operand of a result of `shape`, which the graph holds as `held`: the same sizes but for 1s.
+graph::LayerId operand_layer(Emitter& emitter, const Value& operand, const Shape& shape, const Shape& held) {
+    const Shape aligned = with_rank(operand.shape, std::ssize(shape));
+    Shape wanted = held;
+    std::size_t axis = 0;
+    for (std::int64_t& size : wanted) {
+        if (size == 1) continue;
+        while (shape[axis] == 1) ++axis;
+        size = aligned[axis++];
+    }
+    if (operand.constant) return emitter.layer_of(operand, without_leading_ones(wanted));
+    const bool fits = with_rank(emitter.builder[operand.layer].shape, std::ssize(wanted)) == wanted;
+    return fits ? operand.layer : emitter.layer_of(operand, wanted);
+}
+
+}  // namespace
+
+Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction function, numeric::Clamp clamp,
+            std::string_view part) {
+    if (function.kind == UnaryKind::identity && clamp == numeric::Clamp{}) return value;
+    if (value.constant) {
+        return map_constant(value, value.type, [function, clamp](double element) {
+            return std::min(std::max(numeric::apply(function, element), clamp.lowest), clamp.highest);
+        });
+    }
+    graph::Layer layer = emitter.layer(graph::Unary{function}, {value.layer}, part);
+    layer.activation = clamp;
+    Value result = emitter.add(std::move(layer), value.type, value.shape);
+    emitter.record(result, {value});
+    return result;
+}
+
+Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part) {
+    if (factor == 1 && offset == 0) return value;
+    return unary(emitter, value, {UnaryKind::affine, static_cast<float>(factor), static_cast<float>(offset)}, {}, part);
+}
+
+Value power(Emitter& emitter, const Value& value, double exponent, std::string_view part) {
+    return exponent == 1 ? value : unary(emitter, value, {UnaryKind::power, static_cast<float>(exponent)}, {}, part);
+}
+
+Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::string_view part) {
+    const Shape shape = broadcast_shape(left.shape, right.shape);
+    const Type type = left.type;
+    if (left.constant && right.constant) {
+        return zip_constants(left, right, type, [kind](double a, double b) { return fold(kind, a, b); });
+    }
+
+    // A constant goes right, and is added or multiplied: the forms that fold into a neighbour.
+    const bool commutes = kind != BinaryKind::subtract && kind != BinaryKind::divide && kind != BinaryKind::prelu;
+    if (left.constant && commutes) std::swap(left, right);
+    if (right.constant && !right.quantization && (kind == BinaryKind::subtract || kind == BinaryKind::divide)) {
+        const bool subtracts = kind == BinaryKind::subtract;
+        right = map_constant(right, Type::float64, [subtracts](double x) { return subtracts ? -x : 1 / x; });
+        kind = subtracts ? BinaryKind::add : BinaryKind::multiply;
+    }
+    if (right.constant && fold_into_norm(emitter, kind, left, right)) return left;
+
+    Shape held = sample_shape(shape);
+    for (const Value& operand : {right, left}) {
+        if (operand.constant) continue;
+        const Shape& made = emitter.builder[operand.layer].shape;
+        if (without_ones(made) == without_ones(shape) && operand.size() == elements_of(shape)) held = made;
+    }
+    const std::vector inputs{operand_layer(emitter, left, shape, held), operand_layer(emitter, right, shape, held)};
+    Value result = emitter.add(emitter.layer(graph::Binary{kind}, inputs, part), type, shape);
+    emitter.record(result, {left, right});
+    return result;
+}
+
+std::optional<double> only_element(Emitter& emitter, const Value& value) {
+    if (!value.constant || value.size() != 1) return {};
+    return emitter.numbers(value)[0];
+}
+
+Value reduce(Emitter& emitter, const Value& value, bool takes_maximum, const Integers& axes, std::string_view part) {
+    Shape shape = value.shape;
+    for (const std::int64_t axis : axes) shape[axis] = 1;
+    if (shape == value.shape) return value;
+
+    const View input = emitter.view(value, 1);
+    graph::Reduce op{.takes_maximum = takes_maximum};
+    for (const std::int64_t axis : axes) {
+        if (axis >= input.dropped) op.axes.push_back(axis - input.dropped);
+    }
+    Value result = emitter.add(emitter.layer(op, {input.layer}, part), value.type, shape);
+    emitter.record(result, {value}, axes);
+    return result;
+}
+
+Value row_function(Emitter& emitter, const Value& value, graph::RowFunction function) {
+    Integers axes = sequence(function.axis_count);
+    for (std::int64_t& axis : axes) axis += function.axis;
+    const View input = emitter.view(value, function.axis);
+    function.axis -= input.dropped;
+    Value result = emitter.add(emitter.layer(function, {input.layer}), value.type, value.shape);
+    emitter.record(result, {value}, axes);
+    return result;
+}
+
+Value dense(Emitter& emitter, const Value& value, const Value& weights, bool is_transposed,
+            const std::optional<Value>& bias) {
+    const std::int64_t output_axis = is_transposed ? 0 : 1;
+    const std::int64_t outputs = weights.shape[output_axis];
+    const std::int64_t terms = weights.shape[1 - output_axis];
+    if (value.shape.back() != terms) {
+        refuse("its weights take rows of {}, but its input is {}", terms, to_string(value.shape));
+    }
+    const bool has_rows = !value.constant && emitter.builder[value.layer].shape.back() == terms &&
+                          without_ones(emitter.builder[value.layer].shape) == without_ones(value.shape);
+    graph::Layer layer = emitter.layer(graph::Dense{outputs}, {has_rows ? value.layer : emitter.view(value, 1).layer});
+    layer.weights = tensor_of(weights, weights.shape);
+    if (!is_transposed) layer.weights = layer.weights.transposed({1, 0});
+    layer.fixed_weights = encoding_of(weights.quantization.get(), output_axis);
+    if (bias) layer.bias = tensor_of(*bias, {outputs});
+    Shape shape = value.shape;
+    shape.back() = outputs;
+    return emitter.add(std::move(layer), value.type, shape);
+}
+
+Value matmul(Emitter& emitter, const Value& left, const Value& right) {
+    if (left.rank() == 0 || right.rank() == 0) refuse("it cannot multiply scalars");
+    const Shape rows = with_rank(left.shape, 2);
+    const Shape cols = right.rank() == 1 ? Shape{right.shape[0], 1} : right.shape;
+    const Shape matrix(cols.end() - 2, cols.end());
+    if (rows.back() != matrix[0]) {
+        refuse("the shapes {} and {} cannot be multiplied", to_string(left.shape), to_string(right.shape));
+    }
+    Shape shape = broadcast_shape({rows.begin(), rows.end() - 2}, {cols.begin(), cols.end() - 2});
+    if (left.rank() > 1) shape.push_back(rows[rows.size() - 2]);
+    if (right.rank() > 1) shape.push_back(matrix[1]);
+
+    if (right.constant && right.size() == elements_of(matrix)) {
+        return reshape(dense(emitter, left, reshape(right, matrix), false), shape);
+    }
+    const std::vector inputs{emitter.layer_of(left, with_rank(sample_shape(rows), 2)),
+                             emitter.layer_of(right, with_rank(sample_shape(cols), 2))};
+    return emitter.add(emitter.layer(graph::MatMul{}, inputs), left.type, shape);
+}
+
+Value integers_of_codes(Emitter& emitter, const Value& codes) {
+    const Quantization& given = *codes.quantization;
+    const Quantization whole{given.type, {1}, {0}};
+    const Value near = affine(emitter, codes, 1 / given.scales[0], given.zero_points[0], "codes");
+    graph::Layer round = emitter.layer(graph::Convert{}, {near.layer}, "round");
+    round.fixed_output = encoding_of(&whole);
+    return emitter.add(std::move(round), codes.type, codes.shape);
+}
+
+}  // namespace qboard::import::onnx

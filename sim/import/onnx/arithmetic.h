@@ -1,0 +1,39 @@
+#pragma once
+
+#include "sim/import/onnx/layout.h"
+
+// Arithmetic on constants and run-time values alike. Results have the type of the first operand.
+namespace qboard::import::onnx {
+
+using numeric::BinaryKind;
+using numeric::RowKind;
+using numeric::UnaryKind;
+
+Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction function, numeric::Clamp clamp = {},
+            std::string_view part = {});
+/// `value * factor + offset`.
+Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part = {});
+Value power(Emitter& emitter, const Value& value, double exponent, std::string_view part = {});
+Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::string_view part = {});
+
+/// The element of a constant that has just one.
+std::optional<double> only_element(Emitter& emitter, const Value& value);
+
+/// The mean or maximum over rising `axes`, which keep a size of 1.
+Value reduce(Emitter& emitter, const Value& value, bool takes_maximum, const Integers& axes,
+             std::string_view part = {});
+Value row_function(Emitter& emitter, const Value& value, graph::RowFunction function);
+
+/// The last axis times constant `weights` of [K, N], or of [N, K] if `is_transposed`, plus a constant `bias` of N.
+Value dense(Emitter& emitter, const Value& value, const Value& weights, bool is_transposed,
+            const std::optional<Value>& bias = {});
+/// As NumPy's `matmul`.
+Value matmul(Emitter& emitter, const Value& left, const Value& right);
+
+/// One layer for a product or quotient that completes a spelled-out activation or norm; else `result` itself.
+Value fuse(Emitter& emitter, const Value& result);
+
+/// The integers of run-time codes, for operators that compute on them.
+Value integers_of_codes(Emitter& emitter, const Value& codes);
+
+}  // namespace qboard::import::onnx

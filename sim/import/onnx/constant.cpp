@@ -1,0 +1,128 @@
+#include "sim/import/onnx/constant.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "sim/io/files.h"
+
+namespace qboard::import::onnx {
+namespace {
+
+constexpr std::int64_t most_eager_elements = 256;
+constexpr double most_eager_work = 1 << 14;
+constexpr double most_work = 0x1p32;
+constexpr int most_depth = 256;
+
+void fit_to_type(Type type, Numbers& elements) {
+    const TypeTraits& traits = traits_of(type);
+    if (type == Type::float64) return;
+    const double span = std::ldexp(1.0, traits.bits);
+    const double lowest = traits.is_signed ? -span / 2 : 0;
+    for (double& element : elements) {
+        if (traits.is_float) {
+            element = static_cast<float>(element);
+        } else if (type == Type::boolean) {
+            element = element != 0 ? 1 : 0;
+        } else {
+            element = std::isfinite(element) ? std::trunc(element) : 0;
+            // The largest int64, a common "to the end", rounds up as a double and must not wrap.
+            if (traits.bits < 64) element -= span * std::floor((element - lowest) / span);
+        }
+    }
+}
+
+std::vector<float> floats_of(const Value& source) {
+    if (source.constant->make_floats) return source.constant->make_floats();
+    const Numbers elements = source.constant->make();
+    return {elements.begin(), elements.end()};
+}
+
+}  // namespace
+
+Value constant(Type type, Shape shape, Numbers elements) {
+    const auto work = static_cast<double>(elements.size());
+    Elements held{.make = [elements = std::move(elements)] { return elements; }, .work = work};
+    return {.type = type, .shape = std::move(shape), .constant = std::make_shared<Elements>(std::move(held))};
+}
+
+Value scalar(double element, Type type) { return constant(type, {}, {element}); }
+
+Value computed(Type type, Shape shape, const Values& sources, std::function<Numbers()> make) {
+    check_shape(shape);
+    const std::int64_t size = elements_of(shape);
+    if (size == 0) return constant(type, std::move(shape), {});
+    Elements lazy{.work = static_cast<double>(size)};
+    for (const Value& source : sources) {
+        lazy.work += source.constant->work;
+        lazy.depth = std::max(lazy.depth, source.constant->depth + 1);
+    }
+    if (lazy.work > most_work || lazy.depth > most_depth) {
+        refuse("folding this constant is over the limit of 2^32 elements or {} steps; store it in the file",
+               most_depth);
+    }
+    lazy.make = [type, size, make = std::move(make)] {
+        if (size > most_eager_work) io::require_memory(static_cast<double>(size) * 3 * sizeof(double), "a constant");
+        Numbers elements = make();
+        fit_to_type(type, elements);
+        return elements;
+    };
+    if (size <= most_eager_elements && lazy.work <= most_eager_work) return constant(type, shape, lazy.make());
+    return {.type = type, .shape = std::move(shape), .constant = std::make_shared<Elements>(std::move(lazy))};
+}
+
+Value map_constant(const Value& source, Type type, std::function<double(double)> function) {
+    return computed(type, source.shape, {source}, [source, function = std::move(function)] {
+        Numbers elements = source.constant->make();
+        std::ranges::transform(elements, elements.begin(), function);
+        return elements;
+    });
+}
+
+Value zip_constants(const Value& left, const Value& right, Type type, std::function<double(double, double)> function) {
+    const Shape shape = broadcast_shape(left.shape, right.shape);
+    const Values operands{expand_constant(left, shape), expand_constant(right, shape)};
+    return computed(type, shape, operands, [operands, function = std::move(function)] {
+        Numbers elements = operands[0].constant->make();
+        std::ranges::transform(elements, operands[1].constant->make(), elements.begin(), function);
+        return elements;
+    });
+}
+
+Value strided_constant(const Value& source, Shape shape, std::int64_t offset, Integers strides) {
+    auto make = [source, shape, offset, strides = std::move(strides)] {
+        const Numbers from = source.constant->make();
+        Numbers elements(elements_of(shape));
+        Integers position(shape.size());
+        std::int64_t at = offset;
+        for (double& element : elements) {
+            element = from[at];
+            for (std::size_t axis = shape.size(); axis-- > 0;) {
+                at += strides[axis];
+                if (++position[axis] < shape[axis]) break;
+                at -= strides[axis] * std::exchange(position[axis], 0);
+            }
+        }
+        return elements;
+    };
+    return computed(source.type, std::move(shape), {source}, std::move(make));
+}
+
+Integers strides_of(const Shape& shape) {
+    Integers strides;
+    for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+        strides.push_back(shape[axis] == 1 ? 0 : elements_between(shape, axis + 1, std::ssize(shape)));
+    }
+    return strides;
+}
+
+Value expand_constant(const Value& source, const Shape& shape) {
+    if (source.shape == shape) return source;
+    return strided_constant(source, shape, 0, strides_of(with_rank(source.shape, std::ssize(shape))));
+}
+
+graph::Tensor tensor_of(const Value& source, Shape shape) {
+    return {std::move(shape), [source] { return floats_of(source); }};
+}
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/import/onnx/value.h"
+
+// Constant folding. Small results are worked out at once; large ones, such as weights, only when they are read.
+namespace qboard::import::onnx {
+
+Value constant(Type type, Shape shape, Numbers elements);
+Value scalar(double element, Type type = Type::float32);
+
+/// What `make` gives, rounded or wrapped to `type`. It may read `sources`, and must not refuse.
+Value computed(Type type, Shape shape, const Values& sources, std::function<Numbers()> make);
+
+Value map_constant(const Value& source, Type type, std::function<double(double)> function);
+/// The operands broadcast.
+Value zip_constants(const Value& left, const Value& right, Type type, std::function<double(double, double)> function);
+
+/// Element `i` is the source's element `offset + i . strides`.
+Value strided_constant(const Value& source, Shape shape, std::int64_t offset, Integers strides);
+/// In C order, with 0 along an axis of size 1, so that it also broadcasts.
+Integers strides_of(const Shape& shape);
+Value expand_constant(const Value& source, const Shape& shape);
+
+/// The constant in another shape of as many elements, as a layer's weights.
+graph::Tensor tensor_of(const Value& source, Shape shape);
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,97 @@
+#include "sim/import/onnx/emitter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace qboard::import::onnx {
+namespace {
+
+constexpr double most_spent = 0x1p26;
+
+}  // namespace
+
+Emitter::Emitter(std::string name, io::Place place) : builder(std::move(name)), place_(std::move(place)) {}
+
+graph::Layer Emitter::layer(graph::Operator op, std::vector<graph::LayerId> inputs, std::string_view part) const {
+    graph::Layer whole{.name = node_, .op = std::move(op), .inputs = std::move(inputs), .place = place_};
+    return part.empty() ? whole : graph::part_of(whole, part, whole.op, whole.inputs);
+}
+
+Value Emitter::add(graph::Layer layer, Type type, Shape shape) {
+    return {.type = type, .shape = std::move(shape), .layer = builder.add(std::move(layer))};
+}
+
+graph::LayerId Emitter::layer_of(const Value& value, const Shape& shape) {
+    if (value.size() == 0) refuse("a tensor of shape {} is empty", to_string(value.shape));
+    if (!value.constant) return graph::add_reshape(builder, layer(graph::Reshape{}, {}), value.layer, shape);
+    graph::Layer stored = layer(graph::Constant{}, {}, "constant");
+    stored.weights = tensor_of(value, shape);
+    stored.fixed_output = encoding_of(value.quantization.get());
+    return builder.add(std::move(stored));
+}
+
+View Emitter::view(const Value& value, std::int64_t first_axis) {
+    const Shape shape = first_axis > 0 ? sample_shape(value.shape) : with_rank(value.shape, 1);
+    return {layer_of(value, shape), std::max<std::int64_t>(value.rank() - std::ssize(shape), 0)};
+}
+
+void Emitter::share(const Value& value) {
+    if (!value.constant) shared_.insert(value.layer);
+}
+
+void Emitter::record(const Value& result, Values operands, Integers axes) {
+    recipes_[result.layer] = {result.shape, std::move(operands), std::move(axes)};
+}
+
+const Recipe* Emitter::recipe_of(const Value& value) const {
+    if (value.constant || builder[value.layer].fixed_output) return nullptr;
+    const auto found = recipes_.find(value.layer);
+    return found != recipes_.end() && found->second.shape == value.shape ? &found->second : nullptr;
+}
+
+Numbers Emitter::numbers(const Value& value) {
+    spend(value.constant->work);
+    return value.constant->make();
+}
+
+Integers Emitter::integers(const Value& value) {
+    // Beyond any size, and small enough to add to one.
+    constexpr double far = 0x1p61;
+    Integers integers;
+    for (const double number : numbers(value)) {
+        if (number != std::trunc(number)) refuse("{} is not a whole number", number);
+        integers.push_back(static_cast<std::int64_t>(std::clamp(number, -far, far)));
+    }
+    return integers;
+}
+
+void Emitter::spend(double elements) {
+    spent_ += elements;
+    if (spent_ > most_spent) refuse("the model's shapes and indices are over the limit of 2^26 elements in all");
+}
+
+Shape sample_shape(Shape shape) {
+    if (!shape.empty() && shape[0] == 1) shape.erase(shape.begin());
+    return with_rank(std::move(shape), 1);
+}
+
+std::optional<graph::Encoding> encoding_of(const Quantization* quantization, std::int64_t channel_axis) {
+    if (quantization == nullptr) return {};
+    const auto& [type, scales, zero_points, axis] = *quantization;
+    const TypeTraits& traits = traits_of(type);
+    const bool has_steps = std::ranges::all_of(scales, [](double scale) { return scale > 0 && std::isfinite(scale); });
+    if (!has_steps || traits.bits > 16 || (scales.size() > 1 && axis != channel_axis)) return {};
+
+    // A format has one zero point. With several, one more bit holds each code less its own.
+    const auto [lowest, highest] = std::ranges::minmax(zero_points);
+    numeric::Format format = numeric::integer_format(traits.bits + 1);
+    if (lowest == highest) {
+        format = numeric::integer_format(traits.bits, traits.is_signed);
+        format.zero_point = static_cast<std::int32_t>(lowest);
+    }
+    format.rounding = numeric::Rounding::half_even;
+    if (format.bits > 16) return {};
+    return graph::Encoding{format, scales};
+}
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "sim/graph/composite.h"
+#include "sim/import/onnx/constant.h"
+
+namespace qboard::import::onnx {
+
+/// How an elementwise layer or a mean was made, in ONNX's shapes and axes.
+struct Recipe {
+    Shape shape;
+    Values operands;
+    Integers axes;
+};
+
+/// A value's layer in the value's own shape, but for the `dropped` leading axes (0 or 1).
+struct View {
+    graph::LayerId layer = 0;
+    std::int64_t dropped = 0;
+};
+
+/// Adds the layers of one node after another. A reshape costs no layer until something needs the new shape.
+class Emitter {
+public:
+    Emitter(std::string name, io::Place place);
+
+    graph::Builder builder;
+
+    /// Names the layers that follow.
+    void begin_node(std::string name) { node_ = std::move(name); }
+    /// A layer named after the node, or NODE.PART.
+    graph::Layer layer(graph::Operator op, std::vector<graph::LayerId> inputs, std::string_view part = {}) const;
+    Value add(graph::Layer layer, Type type, Shape shape);
+
+    /// A layer that holds the value in this shape.
+    graph::LayerId layer_of(const Value& value, const Shape& shape);
+    /// For work on axes from `first_axis` on. A leading 1 before them is the batch, which the graph leaves out.
+    View view(const Value& value, std::int64_t first_axis);
+
+    /// Notes that several nodes read the value, so that its layer may no longer be changed.
+    void share(const Value& value);
+    bool is_shared(const Value& value) const { return shared_.contains(value.layer); }
+
+    void record(const Value& result, Values operands, Integers axes = {});
+    /// None if the value has been reshaped or quantized since.
+    const Recipe* recipe_of(const Value& value) const;
+
+    /// A constant's elements, now. This and `spend` draw on one budget for the whole model.
+    Numbers numbers(const Value& value);
+    Integers integers(const Value& value);
+    void spend(double elements);
+
+private:
+    io::Place place_;
+    std::string node_;
+    std::unordered_set<graph::LayerId> shared_;
+    std::unordered_map<graph::LayerId, Recipe> recipes_;
+    double spent_ = 0;
+};
+
+/// Without a leading 1, and with at least one axis.
+Shape sample_shape(Shape shape);
+
+/// The encoding that holds exactly these codes, if there is one. Steps may differ only along `channel_axis`.
+std::optional<graph::Encoding> encoding_of(const Quantization* quantization, std::int64_t channel_axis = -1);
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <variant>
+
+#include "sim/import/onnx/value.h"
+#include "sim/io/files.h"
+
+// An ONNX file as plain structs, so that only parse.cpp sees Protobuf.
+namespace qboard::import::onnx {
+
+struct StoredTensor {
+    std::string name;
+    std::int64_t type = 0;
+    Shape shape;
+    /// Little-endian elements, which `owner` keeps alive.
+    std::string_view bytes;
+    std::shared_ptr<const void> owner;
+    /// For elements in another file: its `location`, `offset` and `length`.
+    std::map<std::string, std::string> external;
+};
+
+struct Body;
+
+/// `monostate` stands for the kinds that no supported operator has.
+using Attribute = std::variant<std::monostate, std::int64_t, double, std::string, Integers, Numbers, StoredTensor,
+                               std::shared_ptr<const Body>>;
+
+struct Node {
+    /// Its own name, else its first output's.
+    std::string name;
+    /// With its domain, unless that is the standard one: `Conv`, `com.microsoft.QLinearAdd`.
+    std::string type;
+    /// An optional one that is left out is "".
+    std::vector<std::string> inputs;
+    std::vector<std::string> outputs;
+    std::map<std::string, Attribute, std::less<>> attributes;
+};
+
+/// An open size is below 1, and may have a symbol.
+struct Dimension {
+    std::int64_t size = 0;
+    std::string symbol;
+};
+
+struct DeclaredInput {
+    std::string name;
+    /// 0 if it is not a tensor.
+    std::int64_t type = 0;
+    std::optional<std::vector<Dimension>> dimensions;
+};
+
+/// The main graph, or a branch of an If.
+struct Body {
+    /// Without those that have an initializer.
+    std::vector<DeclaredInput> inputs;
+    std::vector<StoredTensor> initializers;
+    std::vector<Node> nodes;
+    std::vector<std::string> outputs;
+};
+
+struct Model {
+    std::int64_t opset = 0;
+    Body body;
+};
+
+Model parse_model(const std::filesystem::path& path);
+
+/// Turns stored tensors into constants. External data is mapped once, and only from within the model's folder.
+class TensorLoader {
+public:
+    explicit TensorLoader(const std::filesystem::path& model);
+    Value load(StoredTensor stored);
+
+private:
+    void attach_external(StoredTensor& stored, std::size_t length);
+
+    std::filesystem::path model_;
+    std::map<std::string, std::shared_ptr<const io::MappedFile>> files_;
+};
+
+}  // namespace qboard::import::onnx

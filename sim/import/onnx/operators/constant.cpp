@@ -1,0 +1,94 @@
+// Operators that make constants, and those that are supported on constants alone.
+#include <algorithm>
+#include <cmath>
+
+#include "sim/import/onnx/call.h"
+
+namespace qboard::import::onnx {
+namespace {
+
+Value list_of(const Integers& integers) {
+    return constant(Type::int64, {std::ssize(integers)}, {integers.begin(), integers.end()});
+}
+
+Values literal(Emitter&, Call& call) {
+    if (call.has_attribute("value_float")) return {scalar(call.number("value_float"))};
+    if (call.has_attribute("value_int")) return {scalar(static_cast<double>(call.integer("value_int")), Type::int64)};
+    if (call.has_attribute("value_ints")) return {list_of(call.integers("value_ints"))};
+    if (!call.has_attribute("value_floats")) return {call.tensor("value")};
+    const Numbers numbers = call.numbers("value_floats");
+    return {constant(Type::float32, {std::ssize(numbers)}, numbers)};
+}
+
+Values constant_of_shape(Emitter& emitter, Call& call) {
+    const Shape shape = emitter.integers(call.constant_input(0));
+    const Value filler = call.has_attribute("value") ? reshape(call.tensor("value"), {}) : scalar(0);
+    const double element = emitter.numbers(filler)[0];
+    return {computed(filler.type, shape, {}, [shape, element] { return Numbers(elements_of(shape), element); })};
+}
+
+Values shape_of(Emitter&, Call& call) {
+    const Value& value = call.moved_input(0);
+    const auto bound = [&](std::int64_t axis) {
+        return value.shape.begin() + std::clamp<std::int64_t>(axis < 0 ? axis + value.rank() : axis, 0, value.rank());
+    };
+    const auto start = bound(call.integer("start", 0));
+    return {list_of({start, std::max(start, bound(call.integer("end", value.rank())))})};
+}
+
+Values size_of(Emitter&, Call& call) { return {scalar(static_cast<double>(call.moved_input(0).size()), Type::int64)}; }
+
+Values range(Emitter& emitter, Call& call) {
+    const auto number = [&](std::size_t index) { return emitter.numbers(reshape(call.constant_input(index), {}))[0]; };
+    const double start = number(0);
+    const double step = number(2);
+    const double count = std::max(std::ceil((number(1) - start) / step), 0.0);
+    if (!(count <= 0x1p40)) refuse("its range is endless, or over the limit of 2^40 elements");
+    const auto size = static_cast<std::int64_t>(count);
+    return {computed(call.input(0).type, {size}, {}, [=] {
+        Numbers elements(size);
+        for (std::int64_t i = 0; i < size; ++i) elements[i] = start + static_cast<double>(i) * step;
+        return elements;
+    })};
+}
+
+template <double (*function)(double)>
+Values on_constant(Emitter&, Call& call) {
+    const Value value = call.constant_input(0);
+    return {map_constant(value, value.type, function)};
+}
+
+double floor_of(double x) { return std::floor(x); }
+double ceiling_of(double x) { return std::ceil(x); }
+double nearest_of(double x) { return std::nearbyint(x); }
+double sine_of(double x) { return std::sin(x); }
+double cosine_of(double x) { return std::cos(x); }
+double sign_of(double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }
+
+Values modulo(Emitter&, Call& call) {
+    const Value left = call.constant_input(0);
+    const bool follows_dividend = call.flag("fmod");
+    return {zip_constants(left, call.constant_input(1), left.type, [follows_dividend](double a, double b) {
+        const double rest = std::fmod(a, b);
+        return !follows_dividend && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    })};
+}
+
+}  // namespace
+
+OperatorTable constant_operators() {
+    return {{"Constant", literal},
+            {"ConstantOfShape", constant_of_shape},
+            {"Shape", shape_of},
+            {"Size", size_of},
+            {"Range", range},
+            {"Floor", on_constant<floor_of>},
+            {"Ceil", on_constant<ceiling_of>},
+            {"Round", on_constant<nearest_of>},
+            {"Sin", on_constant<sine_of>},
+            {"Cos", on_constant<cosine_of>},
+            {"Sign", on_constant<sign_of>},
+            {"Mod", modulo}};
+}
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,281 @@
+// Operators that reshape, reorder, join, cut, pad or resize.
+#include <algorithm>
+#include <cmath>
+
+#include "sim/import/onnx/call.h"
+
+namespace qboard::import::onnx {
+namespace {
+
+Values identity(Emitter&, Call& call) { return {call.moved_input(0)}; }
+
+Values dropout(Emitter& emitter, Call& call) {
+    call.allow("ratio");
+    call.allow("seed");
+    const std::optional<Value> ratio = call.optional_input(1);
+    const bool is_training = call.has_input(2) && only_element(emitter, call.constant_input(2)) != 0;
+    if (is_training && (!ratio || only_element(emitter, *ratio) != 0)) {
+        refuse("training mode is not supported; export the model for inference");
+    }
+    const Value value = call.input(0);
+    return {value, expand_constant(scalar(1, Type::boolean), value.shape)};
+}
+
+Values reshape_to(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    Shape shape = emitter.integers(call.constant_input(1));
+    if (!call.flag("allowzero")) {
+        for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+            if (shape[axis] == 0) shape[axis] = value.shape[axis_within(axis, value.rank())];
+        }
+    }
+    if (const auto open = std::ranges::find(shape, -1); open != shape.end()) {
+        *open = 1;
+        check_shape(shape);
+        *open = value.size() / std::max<std::int64_t>(elements_of(shape), 1);
+    }
+    return {reshape(value, shape)};
+}
+
+Values flatten(Emitter&, Call& call) {
+    const Value& value = call.moved_input(0);
+    std::int64_t axis = call.integer("axis", 1);
+    if (axis != value.rank()) axis = axis_within(axis, value.rank());
+    return {
+        reshape(value, {elements_between(value.shape, 0, axis), elements_between(value.shape, axis, value.rank())})};
+}
+
+Values squeeze(Emitter&, Call& call) {
+    const Value& value = call.moved_input(0);
+    Integers axes = axes_within(call.list("axes", 1, Integers{}), value.rank());
+    if (axes.empty()) return {reshape(value, without_ones(value.shape))};
+    Shape shape = value.shape;
+    std::ranges::sort(axes, std::greater());
+    for (const std::int64_t axis : axes) shape.erase(shape.begin() + axis);
+    return {reshape(value, shape)};
+}
+
+Values unsqueeze(Emitter&, Call& call) {
+    const Value& value = call.moved_input(0);
+    Integers axes = call.list("axes", 1);
+    check_shape(Shape(axes.size(), 1));
+    axes = axes_within(axes, value.rank() + std::ssize(axes));
+    Shape shape = value.shape;
+    std::ranges::sort(axes);
+    for (const std::int64_t axis : axes) shape.insert(shape.begin() + axis, 1);
+    return {reshape(value, shape)};
+}
+
+Values permute(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    const Integers axes = sequence(value.rank());
+    const Integers order = axes_within(call.integers("perm", Integers(axes.rbegin(), axes.rend())), value.rank());
+    if (order.size() != axes.size()) refuse("its perm must list all {} axes", value.rank());
+    return {transpose(emitter, value, order)};
+}
+
+Values join(Emitter& emitter, Call& call) {
+    Values parts{call.input(0)};
+    while (parts.size() < call.input_count()) parts.push_back(call.input(parts.size()));
+    return {concat(emitter, parts, axis_within(call.integer("axis"), parts[0].rank()))};
+}
+
+Values split(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    const std::int64_t axis = axis_within(call.integer("axis", 0), value.rank());
+    const auto count = static_cast<std::int64_t>(call.output_count());
+    const std::int64_t total = value.shape[axis];
+    Integers even(count, (total + count - 1) / count);
+    even.back() = total - even[0] * (count - 1);
+    const Integers sizes = call.list("split", 1, even);
+
+    Values parts;
+    Shape shape = value.shape;
+    Integers starts(value.rank(), 0);
+    for (const std::int64_t size : sizes) {
+        if (size < 0 || size > total - starts[axis]) break;
+        shape[axis] = size;
+        parts.push_back(slice(emitter, value, starts, Integers(value.rank(), 1), shape, std::to_string(parts.size())));
+        starts[axis] += size;
+    }
+    if (starts[axis] != total || std::ssize(parts) != count || call.integer("num_outputs", count) != count) {
+        refuse("it cannot split {} into {} for {} outputs", total, to_string(sizes), count);
+    }
+    return parts;
+}
+
+Values cut(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    const Integers firsts = call.list("starts", 1);
+    const Integers ends = call.list("ends", 2);
+    const Integers axes = axes_within(call.list("axes", 3, sequence(std::ssize(firsts))), value.rank());
+    const Integers strides = call.list("steps", 4, Integers(firsts.size(), 1));
+    if (firsts.size() != axes.size() || ends.size() != axes.size() || strides.size() != axes.size()) {
+        refuse("its starts, ends, axes and steps must be equally many");
+    }
+    Shape shape = value.shape;
+    Integers starts(value.rank(), 0);
+    Integers steps(value.rank(), 1);
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        const std::int64_t size = value.shape[axes[i]];
+        const std::int64_t step = std::clamp(strides[i], -size - 1, size + 1);
+        if (step == 0) refuse("its steps must not be 0");
+        const auto bound = [&](std::int64_t given, std::int64_t lowest) {
+            return std::min(std::max(given < 0 ? given + size : given, lowest), step > 0 ? size : size - 1);
+        };
+        const std::int64_t start = bound(firsts[i], 0);
+        const std::int64_t distance = bound(ends[i], step > 0 ? 0 : -1) - start;
+        shape[axes[i]] = std::max<std::int64_t>((distance + step + (step > 0 ? -1 : 1)) / step, 0);
+        starts[axes[i]] = start;
+        steps[axes[i]] = step;
+    }
+    return {slice(emitter, value, starts, steps, shape)};
+}
+
+Values expand_to(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    return {expand(emitter, value, broadcast_shape(value.shape, emitter.integers(call.constant_input(1))))};
+}
+
+Values tile(Emitter& emitter, Call& call) {
+    Value value = call.moved_input(0);
+    const Integers repeats = emitter.integers(call.constant_input(1));
+    check_shape(repeats);
+    if (std::ssize(repeats) != value.rank()) refuse("it needs a count for each of {} axes", value.rank());
+    for (std::int64_t axis = 0; axis < value.rank(); ++axis) {
+        if (repeats[axis] == 1) continue;
+        emitter.spend(static_cast<double>(value.shape[axis]) * static_cast<double>(repeats[axis]));
+        Integers indices = sequence(value.shape[axis] * repeats[axis]);
+        for (std::int64_t& index : indices) index %= value.shape[axis];
+        value = take(emitter, value, axis, std::move(indices));
+    }
+    return {value};
+}
+
+template <bool to_space>
+Values move_blocks(Emitter& emitter, Call& call) {
+    const Value& value = call.moved_input(0);
+    const std::int64_t b = call.integer("blocksize");
+    if (value.rank() != 4 || b < 1) refuse("it needs an input of 4 axes, and a blocksize above 0");
+    check_shape({b, b, value.size()});
+    const bool is_depth_first = call.choice("mode", {"DCR", "CRD"}) == 0;
+    const auto [n, c, h, w] = std::array{value.shape[0], value.shape[1], value.shape[2], value.shape[3]};
+    if (to_space) {
+        const Value blocks =
+            reshape(value, is_depth_first ? Shape{n, b, b, c / b / b, h, w} : Shape{n, c / b / b, b, b, h, w});
+        const Integers order = is_depth_first ? Integers{0, 3, 4, 1, 5, 2} : Integers{0, 1, 4, 2, 5, 3};
+        return {reshape(transpose(emitter, blocks, order), {n, c / b / b, h * b, w * b})};
+    }
+    const Value blocks = reshape(value, {n, c, h / b, b, w / b, b});
+    const Integers order = is_depth_first ? Integers{0, 3, 5, 1, 2, 4} : Integers{0, 1, 3, 5, 2, 4};
+    return {reshape(transpose(emitter, blocks, order), {n, c * b * b, h / b, w / b})};
+}
+
+Values pad(Emitter& emitter, Call& call) {
+    const Value value = call.input(0);
+    const Integers amounts = call.list("pads", 1);
+    const Integers axes = axes_within(call.list("axes", 3, sequence(value.rank())), value.rank());
+    if (amounts.size() != 2 * axes.size()) refuse("it needs two pads for each of {} axes", axes.size());
+    graph::Pad op{.before = Integers(value.rank(), 0), .after = Integers(value.rank(), 0)};
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        op.before[axes[i]] = amounts[i];
+        op.after[axes[i]] = amounts[axes.size() + i];
+    }
+    op.mode = static_cast<graph::PadMode>(call.choice("mode", {"constant", "reflect", "edge", "wrap"}));
+    const Numbers filler =
+        call.has_input(2) ? emitter.numbers(call.constant_input(2)) : Numbers{call.number("value", 0)};
+    op.value = filler.empty() ? 0 : static_cast<float>(filler[0]);
+    if (amounts == Integers(amounts.size(), 0)) return {value};
+
+    const View input = emitter.view(value, op.before[0] != 0 || op.after[0] != 0 ? 0 : 1);
+    op.before.erase(op.before.begin(), op.before.begin() + input.dropped);
+    op.after.erase(op.after.begin(), op.after.begin() + input.dropped);
+    const Value result =
+        result_of(emitter, value, input, add_pad(emitter.builder, emitter.layer({}, {input.layer}), op));
+    for (const std::int64_t size : result.shape) emitter.spend(op.mode == graph::PadMode::constant ? 0 : size);
+    return {result};
+}
+
+/// Sizes and scales for every axis, from whichever the node gives.
+void size_resize(Emitter& emitter, Call& call, const Value& value, graph::Resize& op) {
+    const Integers axes = axes_within(call.integers("axes", sequence(value.rank())), value.rank());
+    const std::size_t scales_index = call.opset() < 11 ? 1 : 2;
+    Numbers scales = call.has_attribute("scales") ? call.numbers("scales") : Numbers{};
+    if (call.has_input(scales_index)) scales = emitter.numbers(call.constant_input(scales_index));
+    const Integers sizes = call.list("sizes", 3, Integers{});
+    if (scales.empty() == sizes.empty() || scales.size() + sizes.size() != axes.size()) {
+        refuse("it needs either a scale or a size for each of {} axes", axes.size());
+    }
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        scales.push_back(static_cast<double>(sizes[i]) / static_cast<double>(value.shape[axes[i]]));
+    }
+    const std::size_t policy = call.choice("keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
+    if (policy != 0 && !sizes.empty()) {
+        scales.assign(scales.size(), policy == 1 ? std::ranges::min(scales) : std::ranges::max(scales));
+    }
+    op.shape = value.shape;
+    op.scales.assign(value.rank(), 1);
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+        // Runtimes multiply in binary32, so that 10 times 0.7 is 7.
+        const auto size = static_cast<float>(static_cast<double>(value.shape[axes[i]]) * scales[i]);
+        if (!(size > 0)) refuse("its scales and sizes must be above 0");
+        emitter.spend(size);
+        op.shape[axes[i]] = sizes.empty() ? static_cast<std::int64_t>(size) : std::llround(size);
+        op.scales[axes[i]] = scales[i];
+    }
+}
+
+Values resize(Emitter& emitter, Call& call) {
+    const bool is_linear = call.choice("mode", {"nearest", "linear", "bilinear"}) != 0;
+    const Value value = is_linear ? call.float_input(0) : call.moved_input(0);
+    if (value.rank() == 0 || value.size() == 0) refuse("its input has no elements along any axis");
+    graph::Resize op;
+    size_resize(emitter, call, value, op);
+    const bool shrinks = std::ranges::min(op.scales) < 1;
+    if (call.opset() >= 11) {
+        using enum graph::Sampling;
+        op.sampling =
+            std::array{round_prefer_floor, round_prefer_ceil, floor,
+                       ceil}[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})];
+        op.coordinates = static_cast<graph::Coordinates>(
+            call.choice("coordinate_transformation_mode", {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
+                                                           "align_corners", "asymmetric", "tf_half_pixel_for_nn"}));
+        if (call.flag("antialias") && shrinks) refuse("antialiasing is not supported");
+        // These matter only to the cubic and cropping modes, which were refused above.
+        for (const char* name : {"cubic_coeff_a", "exclude_outside", "extrapolation_value"}) call.allow(name);
+        call.optional_input(1);
+    } else if (shrinks && !is_linear) {
+        if (std::ranges::max(op.scales) > 1) refuse("before opset 11, it may not both shrink and grow");
+        op.sampling = graph::Sampling::ceil;
+    }
+    if (is_linear) op.sampling = graph::Sampling::linear;
+
+    const View input = emitter.view(value, op.shape[0] == value.shape[0] ? 1 : 0);
+    op.shape.erase(op.shape.begin(), op.shape.begin() + input.dropped);
+    op.scales.erase(op.scales.begin(), op.scales.begin() + input.dropped);
+    return {result_of(emitter, value, input, add_resize(emitter.builder, emitter.layer({}, {input.layer}), op))};
+}
+
+}  // namespace
+
+OperatorTable layout_operators() {
+    return {{"Identity", identity},
+            {"Dropout", dropout},
+            {"Reshape", reshape_to},
+            {"Flatten", flatten},
+            {"Squeeze", squeeze},
+            {"Unsqueeze", unsqueeze},
+            {"Transpose", permute},
+            {"Concat", join},
+            {"Split", split},
+            {"Slice", cut},
+            {"Expand", expand_to},
+            {"Tile", tile},
+            {"DepthToSpace", move_blocks<true>},
+            {"SpaceToDepth", move_blocks<false>},
+            {"Pad", pad},
+            {"Resize", resize},
+            {"Upsample", resize}};
+}
+
+}  // namespace qboard::import::onnx

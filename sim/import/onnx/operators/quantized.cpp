@@ -1,0 +1,225 @@
+// QuantizeLinear, DequantizeLinear, and the QLinear operators, each of which is a float operator between the two.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "sim/import/onnx/call.h"
+
+namespace qboard::import::onnx {
+namespace {
+
+/// The scale at input `index`, and the zero point after it, for `value`.
+Quantization read_quantization(Emitter& emitter, Call& call, std::size_t index, const Value& value, Type type,
+                               std::int64_t axis = 0) {
+    Quantization given{.type = type, .scales = emitter.numbers(call.constant_input(index))};
+    given.zero_points.assign(given.scales.size(), 0);
+    if (call.has_input(index + 1)) {
+        given.type = call.constant_input(index + 1).type;
+        given.zero_points = emitter.numbers(call.constant_input(index + 1));
+    }
+    if (traits_of(given.type).is_float) refuse("codes of {} are not supported", traits_of(given.type).name);
+    const std::size_t count = std::max(given.scales.size(), given.zero_points.size());
+    for (Numbers* numbers : {&given.scales, &given.zero_points}) {
+        if (numbers->size() == 1) numbers->resize(count, numbers->front());
+    }
+    if (count != 1) {
+        if (!value.constant)
+            refuse("a run-time tensor must have one scale and one zero point, not one for each channel");
+        given.axis = axis_within(axis, value.rank());
+        if (count == 0 || std::ssize(given.scales) != value.shape[given.axis] ||
+            given.zero_points.size() != given.scales.size()) {
+            refuse("it needs one scale and zero point, or one for each of {} channels", value.shape[given.axis]);
+        }
+    }
+    return given;
+}
+
+graph::Encoding run_time_encoding(const Quantization& given) {
+    std::optional<graph::Encoding> encoding = encoding_of(&given);
+    if (!encoding) refuse("run-time codes need at most 16 bits, and a finite scale above 0");
+    return *std::move(encoding);
+}
+
+template <class Function>
+Value map_by_channel(const Value& value, Type type, const Quantization& given, Function function) {
+    return computed(type, value.shape, {value}, [value, given, function] {
+        Numbers elements = value.constant->make();
+        const std::size_t channels = given.scales.size();
+        const std::size_t run = channels == 1 ? 1 : elements_between(value.shape, given.axis + 1, value.rank());
+        for (std::size_t i = 0; i < elements.size(); ++i) {
+            const std::size_t channel = i / run % channels;
+            elements[i] = function(elements[i], given.scales[channel], given.zero_points[channel]);
+        }
+        return elements;
+    });
+}
+
+/// The layer's output is some of its input's elements, and so has their encoding.
+bool only_picks(const graph::Layer& layer) {
+    if (const auto* pool = layer.as<graph::Pool>()) return pool->takes_maximum;
+    if (const auto* reduce = layer.as<graph::Reduce>()) return reduce->takes_maximum;
+    if (const auto* take = layer.as<graph::Take>()) return take->fractions.empty();
+    return layer.is<graph::Reshape, graph::Transpose, graph::Slice>();
+}
+
+bool can_round_its_output(const graph::Layer& layer) {
+    if (layer.is<graph::Conv, graph::Dense>()) return layer.fixed_weights && !layer.fixed_output;
+    return !layer.fixed_output && !only_picks(layer) && !layer.is<graph::Input, graph::Embedding>();
+}
+
+Value rounded_to(Emitter& emitter, Value value, const graph::Encoding& encoding, bool may_change_layer) {
+    const graph::Layer* origin = &emitter.builder[value.layer];
+    while (only_picks(*origin)) origin = &emitter.builder[origin->inputs[0]];
+    if (origin->fixed_output == encoding) return value;
+    if (!may_change_layer || !can_round_its_output(emitter.builder[value.layer])) {
+        value.layer = emitter.builder.add(emitter.layer(graph::Convert{}, {value.layer}));
+    }
+    emitter.builder[value.layer].fixed_output = encoding;
+    return value;
+}
+
+Value quantize(Emitter& emitter, const Value& value, const Quantization& given) {
+    if (value.constant) {
+        const TypeTraits& traits = traits_of(given.type);
+        const double span = std::ldexp(1.0, traits.bits);
+        const double lowest = traits.is_signed ? -span / 2 : 0;
+        return map_by_channel(value, given.type, given, [lowest, span](double x, double scale, double zero) {
+            return std::clamp(std::nearbyint(static_cast<float>(x / scale)) + zero, lowest, lowest + span - 1);
+        });
+    }
+    Value codes = rounded_to(emitter, value, run_time_encoding(given), !emitter.is_shared(value));
+    codes.type = given.type;
+    codes.quantization = std::make_shared<Quantization>(given);
+    return codes;
+}
+
+Value dequantize(Emitter& emitter, Value codes, const Quantization& given) {
+    if (codes.constant) {
+        Value value = map_by_channel(codes, Type::float32, given,
+                                     [](double code, double scale, double zero) { return (code - zero) * scale; });
+        value.quantization = std::make_shared<Quantization>(given);
+        return value;
+    }
+    const auto held = std::exchange(codes.quantization, nullptr);
+    codes.type = Type::float32;
+    if (held && held->scales == given.scales && held->zero_points == given.zero_points) return codes;
+
+    // The codes are an input of the model, or are read with another scale than they were written with.
+    const double factor = given.scales[0] / (held ? held->scales[0] : 1);
+    const double offset = ((held ? held->zero_points[0] : 0) - given.zero_points[0]) * given.scales[0];
+    const Value value = affine(emitter, codes, factor, offset, "values");
+    const std::optional<graph::Encoding> encoding = encoding_of(&given);
+    return encoding ? rounded_to(emitter, value, *encoding, false) : value;
+}
+
+void refuse_blocks(Call& call) {
+    if (call.integer("block_size", 0) != 0) refuse("blocked quantization is not supported; quantize by channel");
+}
+
+Values quantize_linear(Emitter& emitter, Call& call) {
+    refuse_blocks(call);
+    call.allow("saturate");  // concerns 8-bit floats alone
+    if (call.integer("precision", 0) > 1) refuse("only division in float32 is supported");
+    const std::int64_t number = call.integer("output_dtype", 0);
+    const Type type = number == 0 ? Type::uint8 : type_numbered(number);
+    const Value value = call.input(0);
+    return {quantize(emitter, value, read_quantization(emitter, call, 1, value, type, call.integer("axis", 1)))};
+}
+
+Value dequantized_input(Emitter& emitter, Call& call, std::size_t index, std::int64_t axis = 0) {
+    const Value& codes = call.moved_input(index);
+    return dequantize(emitter, codes, read_quantization(emitter, call, index + 1, codes, codes.type, axis));
+}
+
+Values dequantize_linear(Emitter& emitter, Call& call) {
+    refuse_blocks(call);
+    const std::int64_t number = call.integer("output_dtype", 0);
+    if (number != 0 && type_numbered(number) == Type::bfloat16) refuse("rounding to bfloat16 is not supported");
+    return {dequantized_input(emitter, call, 0, call.integer("axis", 1))};
+}
+
+/// With the scale at input `index`. Without a zero point, codes have the type of those at `like`.
+Values quantized_output(Emitter& emitter, Call& call, const Value& value, std::size_t index, std::size_t like = 0) {
+    return {quantize(emitter, value, read_quantization(emitter, call, index, value, call.moved_input(like).type))};
+}
+
+/// A bias counts in the product of the input's and the weights' steps.
+std::optional<Value> dequantized_bias(Call& call, std::size_t index) {
+    if (!call.has_input(index)) return {};
+    const Value steps = zip_constants(call.constant_input(1), call.constant_input(4), Type::float64, std::multiplies());
+    return zip_constants(call.constant_input(index), steps, Type::float32, std::multiplies());
+}
+
+Values linear_conv(Emitter& emitter, Call& call) {
+    call.constant_input(3);
+    const Value input = dequantized_input(emitter, call, 0);
+    const Value sums = convolve(emitter, call, input, dequantized_input(emitter, call, 3), dequantized_bias(call, 8));
+    return quantized_output(emitter, call, sums, 6);
+}
+
+Values linear_matmul(Emitter& emitter, Call& call) {
+    const Value left = dequantized_input(emitter, call, 0, -2);
+    return quantized_output(emitter, call, matmul(emitter, left, dequantized_input(emitter, call, 3, -1)), 6);
+}
+
+Values linear_gemm(Emitter& emitter, Call& call) {
+    if (call.number("alpha", 1) != 1) refuse("an alpha other than 1 is not supported");
+    const Value left = dequantized_input(emitter, call, 0);
+    const Value right = dequantized_input(emitter, call, 3, call.flag("transB") ? 0 : 1);
+    const Value sums = gemm(emitter, call, left, right, dequantized_bias(call, 6));
+    return call.has_input(7) ? quantized_output(emitter, call, sums, 7) : Values{sums};
+}
+
+template <BinaryKind kind>
+Values linear_binary(Emitter& emitter, Call& call) {
+    const Value left = dequantized_input(emitter, call, 0);
+    return quantized_output(emitter, call, binary(emitter, kind, left, dequantized_input(emitter, call, 3)), 6);
+}
+
+template <UnaryKind kind>
+Values linear_unary(Emitter& emitter, Call& call) {
+    const auto alpha = static_cast<float>(kind == UnaryKind::leaky_relu ? call.number("alpha", 0.01) : 0);
+    return quantized_output(emitter, call, unary(emitter, dequantized_input(emitter, call, 0), {kind, alpha}), 3);
+}
+
+template <bool is_global>
+Values linear_pool(Emitter& emitter, Call& call) {
+    if (call.flag("channels_last")) refuse("channels_last is not supported; save the model without optimizations");
+    const Value input = dequantized_input(emitter, call, 0);
+    return quantized_output(emitter, call,
+                            is_global ? global_pool(emitter, input, false) : pool(emitter, call, input, false), 3);
+}
+
+Values linear_softmax(Emitter& emitter, Call& call) {
+    const Value input = dequantized_input(emitter, call, 0);
+    return quantized_output(emitter, call, softmax(emitter, call, input, RowKind::softmax, call.integer("opset")), 3);
+}
+
+Values linear_concat(Emitter& emitter, Call& call) {
+    Values parts{dequantized_input(emitter, call, 2)};
+    for (std::size_t i = 5; i < call.input_count(); i += 3) parts.push_back(dequantized_input(emitter, call, i));
+    const Value joined = concat(emitter, parts, axis_within(call.integer("axis"), parts[0].rank()));
+    return quantized_output(emitter, call, joined, 0, 2);
+}
+
+}  // namespace
+
+OperatorTable quantized_operators() {
+    return {{"QuantizeLinear", quantize_linear},
+            {"DequantizeLinear", dequantize_linear},
+            {"QLinearConv", linear_conv},
+            {"QLinearMatMul", linear_matmul},
+            {"com.microsoft.QuantizeLinear", quantize_linear},
+            {"com.microsoft.DequantizeLinear", dequantize_linear},
+            {"com.microsoft.QGemm", linear_gemm},
+            {"com.microsoft.QLinearAdd", linear_binary<BinaryKind::add>},
+            {"com.microsoft.QLinearMul", linear_binary<BinaryKind::multiply>},
+            {"com.microsoft.QLinearSigmoid", linear_unary<UnaryKind::sigmoid>},
+            {"com.microsoft.QLinearLeakyRelu", linear_unary<UnaryKind::leaky_relu>},
+            {"com.microsoft.QLinearAveragePool", linear_pool<false>},
+            {"com.microsoft.QLinearGlobalAveragePool", linear_pool<true>},
+            {"com.microsoft.QLinearSoftmax", linear_softmax},
+            {"com.microsoft.QLinearConcat", linear_concat}};
+}
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,151 @@
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+#include <onnx.pb.h>
+
+#include <climits>
+#include <unordered_set>
+
+#include "sim/import/onnx/model.h"
+
+namespace qboard::import::onnx {
+namespace {
+
+using google::protobuf::internal::WireFormatLite;
+using google::protobuf::io::CodedInputStream;
+
+/// Parses a message but for one field, whose payloads are returned where they lie. So weights are never copied.
+std::vector<std::string_view> parse_except(google::protobuf::MessageLite& message, std::string_view bytes, int field) {
+    const auto require = [](bool is_sound) {
+        if (!is_sound) refuse("is not an ONNX model, or is damaged or cut short");
+    };
+    CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
+    std::vector<std::string_view> payloads;
+    std::string rest;
+    for (std::size_t start = 0; start < bytes.size(); start = stream.CurrentPosition()) {
+        const std::uint32_t tag = stream.ReadTag();
+        if (tag == WireFormatLite::MakeTag(field, WireFormatLite::WIRETYPE_LENGTH_DELIMITED)) {
+            int length = 0;
+            require(stream.ReadVarintSizeAsInt(&length) && stream.Skip(length));
+            payloads.push_back(bytes.substr(stream.CurrentPosition() - length, length));
+        } else {
+            require(WireFormatLite::SkipField(&stream, tag));
+            rest += bytes.substr(start, stream.CurrentPosition() - start);
+        }
+    }
+    require(message.ParseFromString(rest));
+    return payloads;
+}
+
+/// The low `width` bytes of each element.
+template <class Field>
+std::string packed(const Field& field, std::size_t width = sizeof(typename Field::value_type)) {
+    std::string bytes;
+    for (const auto& element : field) bytes.append(reinterpret_cast<const char*>(&element), width);
+    return bytes;
+}
+
+std::string bytes_of(const ::onnx::TensorProto& tensor) {
+    if (tensor.has_raw_data()) return tensor.raw_data();
+    if (tensor.float_data_size() > 0) return packed(tensor.float_data());
+    if (tensor.double_data_size() > 0) return packed(tensor.double_data());
+    if (tensor.int64_data_size() > 0) return packed(tensor.int64_data());
+    if (tensor.int32_data_size() + tensor.uint64_data_size() == 0) return {};
+    const std::size_t width = (traits_of(type_numbered(tensor.data_type())).bits + 7) / 8;
+    if (tensor.uint64_data_size() > 0) return packed(tensor.uint64_data(), width);
+    return packed(tensor.int32_data(), std::min(width, sizeof(std::int32_t)));
+}
+
+StoredTensor convert(const ::onnx::TensorProto& tensor) {
+    const auto bytes = std::make_shared<std::string>(bytes_of(tensor));
+    StoredTensor stored{tensor.name(), tensor.data_type(), {tensor.dims().begin(), tensor.dims().end()}, *bytes, bytes};
+    if (tensor.data_location() == ::onnx::TensorProto::EXTERNAL) {
+        for (const auto& entry : tensor.external_data()) stored.external[entry.key()] = entry.value();
+    }
+    return stored;
+}
+
+Body convert(const ::onnx::GraphProto& graph, std::vector<StoredTensor> initializers);
+
+Attribute convert(const ::onnx::AttributeProto& attribute) {
+    switch (attribute.type()) {
+        case ::onnx::AttributeProto::INT:
+            return attribute.i();
+        case ::onnx::AttributeProto::FLOAT:
+            return double{attribute.f()};
+        case ::onnx::AttributeProto::STRING:
+            return attribute.s();
+        case ::onnx::AttributeProto::INTS:
+            return Integers(attribute.ints().begin(), attribute.ints().end());
+        case ::onnx::AttributeProto::FLOATS:
+            return Numbers(attribute.floats().begin(), attribute.floats().end());
+        case ::onnx::AttributeProto::TENSOR:
+            return convert(attribute.t());
+        case ::onnx::AttributeProto::GRAPH:
+            return std::make_shared<const Body>(convert(attribute.g(), {}));
+        default:
+            return {};
+    }
+}
+
+bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
+
+Node convert(const ::onnx::NodeProto& given) {
+    Node node{.name = given.name().empty() && given.output_size() > 0 ? given.output(0) : given.name(),
+              .type = is_standard(given.domain()) ? given.op_type() : given.domain() + "." + given.op_type(),
+              .inputs = {given.input().begin(), given.input().end()},
+              .outputs = {given.output().begin(), given.output().end()}};
+    for (const auto& attribute : given.attribute()) node.attributes[attribute.name()] = convert(attribute);
+    return node;
+}
+
+DeclaredInput convert(const ::onnx::ValueInfoProto& given) {
+    const auto& tensor = given.type().tensor_type();
+    DeclaredInput input{given.name(), tensor.elem_type()};
+    if (!tensor.has_shape()) return input;
+    input.dimensions.emplace();
+    for (const auto& size : tensor.shape().dim()) input.dimensions->push_back({size.dim_value(), size.dim_param()});
+    return input;
+}
+
+Body convert(const ::onnx::GraphProto& graph, std::vector<StoredTensor> initializers) {
+    if (graph.sparse_initializer_size() > 0) refuse("sparse initializers are not supported; store them dense");
+    Body body{.initializers = std::move(initializers)};
+    for (const auto& tensor : graph.initializer()) body.initializers.push_back(convert(tensor));
+    std::unordered_set<std::string_view> initialized;
+    for (const StoredTensor& tensor : body.initializers) initialized.insert(tensor.name);
+    for (const auto& input : graph.input()) {
+        if (!initialized.contains(input.name())) body.inputs.push_back(convert(input));
+    }
+    for (const auto& node : graph.node()) body.nodes.push_back(convert(node));
+    for (const auto& output : graph.output()) body.outputs.push_back(output.name());
+    return body;
+}
+
+}  // namespace
+
+Model parse_model(const std::filesystem::path& path) {
+    const auto file = std::make_shared<const io::MappedFile>(path);
+    if (file->text().size() > INT_MAX) refuse("is over ONNX's limit of 2 GiB; save its weights as external data");
+    if (file->text().starts_with("version https://git-lfs")) refuse("is a Git LFS pointer; run `git lfs pull`");
+
+    ::onnx::ModelProto header;
+    const auto graphs = parse_except(header, file->text(), ::onnx::ModelProto::kGraphFieldNumber);
+    if (graphs.size() != 1) refuse("is not an ONNX model: it holds {} graphs", graphs.size());
+    Model model;
+    for (const auto& opset : header.opset_import()) {
+        if (is_standard(opset.domain())) model.opset = opset.version();
+    }
+
+    ::onnx::GraphProto graph;
+    std::vector<StoredTensor> initializers;
+    for (const std::string_view bytes : parse_except(graph, graphs[0], ::onnx::GraphProto::kInitializerFieldNumber)) {
+        ::onnx::TensorProto tensor;
+        const auto raw = parse_except(tensor, bytes, ::onnx::TensorProto::kRawDataFieldNumber);
+        StoredTensor& stored = initializers.emplace_back(convert(tensor));
+        if (!raw.empty()) std::tie(stored.bytes, stored.owner) = std::pair(raw.back(), file);
+    }
+    model.body = convert(graph, std::move(initializers));
+    return model;
+}
+
+}  // namespace qboard::import::onnx

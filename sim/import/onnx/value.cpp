@@ -1,0 +1,93 @@
+#include "sim/import/onnx/value.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace qboard::import::onnx {
+namespace {
+
+constexpr std::size_t most_axes = 16;
+constexpr double most_elements = 0x1p40;
+
+constexpr std::array<TypeTraits, 15> types{{
+    {Type::float32, "float32", 32, true, true},
+    {Type::float16, "float16", 16, true, true},
+    {Type::bfloat16, "bfloat16", 16, true, true},
+    {Type::float64, "float64", 64, true, true},
+    {Type::int64, "int64", 64, true},
+    {Type::int32, "int32", 32, true},
+    {Type::int16, "int16", 16, true},
+    {Type::int8, "int8", 8, true},
+    {Type::int4, "int4", 4, true},
+    {Type::uint64, "uint64", 64, false},
+    {Type::uint32, "uint32", 32, false},
+    {Type::uint16, "uint16", 16, false},
+    {Type::uint8, "uint8", 8, false},
+    {Type::uint4, "uint4", 4, false},
+    {Type::boolean, "bool", 8, false},
+}};
+
+}  // namespace
+
+const TypeTraits& traits_of(Type type) { return *std::ranges::find(types, type, &TypeTraits::type); }
+
+Type type_numbered(std::int64_t number) {
+    for (const TypeTraits& traits : types) {
+        if (static_cast<std::int64_t>(traits.type) == number) return traits.type;
+    }
+    refuse("element type {} is not supported; use bool, integers of 4 to 64 bits, or floats of 16 to 64", number);
+}
+
+void check_shape(const Shape& shape) {
+    if (shape.size() > most_axes) refuse("a tensor has {} axes, and the limit is {}", shape.size(), most_axes);
+    double elements = 1;
+    for (const std::int64_t size : shape) {
+        if (size < 0) refuse("the shape {} has a negative size", to_string(shape));
+        elements *= std::max(static_cast<double>(size), 1.0);
+    }
+    if (elements > most_elements) refuse("the shape {} is over the limit of 2^40 elements", to_string(shape));
+}
+
+Shape broadcast_shape(const Shape& left, const Shape& right) {
+    const std::int64_t rank = std::max(std::ssize(left), std::ssize(right));
+    Shape shape = with_rank(left, rank);
+    const Shape other = with_rank(right, rank);
+    for (std::int64_t axis = 0; axis < rank; ++axis) {
+        if (shape[axis] == 1) shape[axis] = other[axis];
+        if (other[axis] != 1 && other[axis] != shape[axis]) {
+            refuse("the shapes {} and {} do not broadcast", to_string(left), to_string(right));
+        }
+    }
+    check_shape(shape);
+    return shape;
+}
+
+Shape without_ones(Shape shape) {
+    std::erase(shape, 1);
+    return shape;
+}
+
+std::int64_t elements_between(const Shape& shape, std::int64_t first, std::int64_t last) {
+    return std::reduce(shape.begin() + first, shape.begin() + last, std::int64_t{1}, std::multiplies());
+}
+
+Integers sequence(std::int64_t count) {
+    Integers numbers(count);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+}
+
+std::int64_t axis_within(std::int64_t axis, std::int64_t rank) {
+    if (axis < -rank || axis >= rank) refuse("a tensor of {} axes has no axis {}", rank, axis);
+    return axis < 0 ? axis + rank : axis;
+}
+
+Integers axes_within(Integers axes, std::int64_t rank) {
+    for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+        *axis = axis_within(*axis, rank);
+        if (std::find(axes.begin(), axis, *axis) != axis) refuse("axis {} is given twice", *axis);
+    }
+    return axes;
+}
+
+}  // namespace qboard::import::onnx

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "sim/graph/graph.h"
+
+namespace qboard::import::onnx {
+
+using graph::elements_of;
+using graph::Shape;
+using graph::to_string;
+using graph::with_rank;
+using Integers = std::vector<std::int64_t>;
+/// Elements of any type. Integers are exact up to 2^53.
+using Numbers = std::vector<double>;
+
+/// What is wrong with a model. The reader adds the file and the node.
+class Refusal : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    throw Refusal(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Element types, by their numbers in the file.
+enum class Type : std::uint8_t {
+    float32 = 1,
+    uint8 = 2,
+    int8 = 3,
+    uint16 = 4,
+    int16 = 5,
+    int32 = 6,
+    int64 = 7,
+    boolean = 9,
+    float16 = 10,
+    float64 = 11,
+    uint32 = 12,
+    uint64 = 13,
+    bfloat16 = 16,
+    uint4 = 21,
+    int4 = 22,
+};
+
+struct TypeTraits {
+    Type type;
+    std::string_view name;
+    int bits;
+    bool is_signed;
+    bool is_float = false;
+};
+const TypeTraits& traits_of(Type type);
+/// Refuses the types that are not listed above.
+Type type_numbered(std::int64_t number);
+
+/// How a constant's elements are made, in C order.
+struct Elements {
+    std::function<Numbers()> make;
+    /// A shorter way to weights, if there is one.
+    std::function<std::vector<float>()> make_floats;
+    /// The elements that `make` goes through, and how deep its calls nest.
+    double work = 0;
+    int depth = 0;
+};
+
+/// Scales and zero points: one of each, or one for each position along `axis`.
+struct Quantization {
+    Type type = Type::uint8;
+    Numbers scales;
+    Numbers zero_points;
+    std::int64_t axis = 0;
+};
+
+/// An ONNX tensor, with its batch axis. Either it is constant, or `layer` holds its elements in C order, in whatever
+/// shape made them.
+struct Value {
+    Type type = Type::float32;
+    Shape shape;
+    std::shared_ptr<const Elements> constant;
+    graph::LayerId layer = 0;
+    /// A float constant was dequantized by this. For run-time codes, `layer` holds the values that they stand for.
+    std::shared_ptr<const Quantization> quantization;
+
+    std::int64_t rank() const { return std::ssize(shape); }
+    std::int64_t size() const { return elements_of(shape); }
+    bool is_float() const { return traits_of(type).is_float; }
+    bool holds_codes() const { return quantization && !constant; }
+};
+using Values = std::vector<Value>;
+
+/// Refuses a shape with a negative size, or with too many axes or elements.
+void check_shape(const Shape& shape);
+Shape broadcast_shape(const Shape& left, const Shape& right);
+
+Shape without_ones(Shape shape);
+/// The product of the sizes from axis `first` up to, but not with, `last`.
+std::int64_t elements_between(const Shape& shape, std::int64_t first, std::int64_t last);
+/// 0, 1, ..., `count` - 1.
+Integers sequence(std::int64_t count);
+
+/// An axis that may count from the end, counted from the start.
+std::int64_t axis_within(std::int64_t axis, std::int64_t rank);
+/// Likewise; none may repeat.
+Integers axes_within(Integers axes, std::int64_t rank);
+
+}  // namespace qboard::import::onnx
