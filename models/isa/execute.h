@@ -5,6 +5,8 @@
 #include <stdexcept>
 
 #include "models/isa/command.h"
+#include "models/numeric/scratch.h"
+#include "models/numeric/tile.h"
 
 // What each command does to bytes. Nothing here knows about time.
 namespace qboard::isa {
@@ -25,18 +27,15 @@ public:
 inline constexpr std::size_t accumulator_word_bytes = 16;
 
 /// Every memory keeps this many spare bytes past its end, so that kernels may read whole vectors.
-inline constexpr std::size_t memory_slack_bytes = 128;
+inline constexpr std::size_t memory_slack_bytes = numeric::kernel_slack_bytes;
 
 struct ChipMemory {
     std::span<std::byte> scratchpad;
+    /// Aligned to a word.
     std::span<std::byte> accumulator;
 };
 
-/// Elements that an output format could not hold.
-struct Exceptions {
-    std::uint64_t saturated = 0;
-    std::uint64_t invalid = 0;
-};
+using Exceptions = numeric::Exceptions;
 
 /// The format controller's registers.
 struct ControllerState {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/numeric/elementwise.h"
+#include "models/numeric/wide.h"
 
 namespace qboard::numeric {
 namespace {
@@ -76,6 +77,26 @@ Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t rig
 
 float apply(const BinaryFunction& function, float left, float right) {
     return static_cast<float>(combine<double>(function.kind, left, right, function.left_factor, function.right_factor));
+}
+
+void apply(const BinaryFunction& function, std::span<double> left, std::span<const double> right) {
+    const auto apply_all = [&, left_factor = function.left_factor,
+                            right_factor = function.right_factor](BinaryKind kind) {
+        // Adding 0 turns a product's -0 into the 0 that integers give.
+        for (std::size_t i = 0; i < left.size(); ++i)
+            left[i] = combine(kind, left[i], right[i], left_factor, right_factor) + 0.0;
+    };
+    // With the kind a constant, the loop of the commonest one vectorizes.
+    function.kind == BinaryKind::add ? apply_all(BinaryKind::add) : apply_all(function.kind);
+}
+
+bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right) {
+    const double a = static_cast<double>(largest_magnitude(left)) * function.left_factor;
+    const double b = static_cast<double>(largest_magnitude(right)) * function.right_factor;
+    double bound = a + b;
+    if (function.kind == BinaryKind::multiply) bound = a * b;
+    if (function.kind == BinaryKind::prelu) bound = std::max(a, static_cast<double>(largest_magnitude(left)) * b);
+    return function.kind != BinaryKind::divide && bound < power_of_two(binary64_bits);
 }
 
 }  // namespace qboard::numeric

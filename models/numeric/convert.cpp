@@ -5,6 +5,8 @@
 #include <bit>
 #include <cmath>
 
+#include "models/numeric/scratch.h"
+#include "models/numeric/tile.h"
 #include "models/numeric/wide.h"
 
 namespace qboard::numeric {
@@ -104,15 +106,17 @@ float to_float(std::int64_t level, Multiplier step) {
 
 std::uint64_t levels_from_floats(const Format& format, std::span<const float> values, Multiplier inverse_step,
                                  std::span<std::int64_t> levels) {
+    constexpr std::size_t part_size = 32 * block_size;
+    thread_local Scratch scratch;
+    const auto codes = scratch.take<Code>(part_size);
+    std::array<std::byte, part_size / block_size> shifts{};
+    const ChannelScale scale{.multiplier = inverse_step};
     std::uint64_t saturated = 0;
-    for (std::size_t first = 0; first < values.size(); first += block_size) {
-        const std::size_t count = std::min<std::size_t>(block_size, values.size() - first);
-        std::array<ExactLevel, block_size> exact;
-        std::array<Code, block_size> codes;
-        for (std::size_t i = 0; i < count; ++i) exact[i] = exact_level(values[first + i], inverse_step);
-        const EncodedBlock block = encode_block(format, std::span(exact).first(count), codes);
-        for (std::size_t i = 0; i < count; ++i) levels[first + i] = level_of(format, codes[i]) << block.shift;
-        saturated += block.saturated;
+    for (std::size_t first = 0; first < values.size(); first += part_size) {
+        const std::size_t count = std::min(part_size, values.size() - first);
+        const Tile tile{format, count, std::as_writable_bytes(codes).data(), shifts.data(), count};
+        saturated += encode_tile(values.subspan(first, count), {&scale, 1}, {}, tile).saturated;
+        decode_tile(tile, levels.subspan(first, count));
     }
     return saturated;
 }

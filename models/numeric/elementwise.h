@@ -29,6 +29,10 @@ ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, 
 Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right);
 float apply(const BinaryFunction& function, float left, float right);
 
+/// Replaces each `left` by its result. For levels, this is exact where `is_exact_in_binary64` says so.
+void apply(const BinaryFunction& function, std::span<double> left, std::span<const double> right);
+bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right);
+
 enum class UnaryKind : std::uint8_t {
     /// With a clamp, this is ReLU and clip. It alone needs no table.
     identity,
@@ -65,6 +69,8 @@ struct UnaryFunction {
 
 double apply(const UnaryFunction& function, double value);
 
+inline bool has_entry_per_code(const Format& input) { return input.bits <= 8 && !input.is_block_scaled(); }
+
 /// The 32-bit entries of a function's table for inputs of this format: one a code, or points to interpolate between.
 int table_entries(const Format& input);
 
@@ -77,5 +83,8 @@ ScaledTable tabulate(const UnaryFunction& function, const Format& input, double 
                      double output_step);
 
 std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, std::int64_t level);
+
+/// Replaces each level by its result.
+void look_up(std::span<const std::int32_t> table, const Format& input, std::span<std::int64_t> levels);
 
 }  // namespace qboard::numeric

@@ -76,6 +76,17 @@ std::optional<FormatSpec> take_numbered_format(std::string_view& text) {
 
 }  // namespace
 
+bool is_valid(const Format& format) {
+    if (format.is_float())
+        return format.bits == (format.kind == FormatKind::float32 ? 32 : 64) && !format.is_block_scaled();
+    if (format.bits < 2 || format.bits > 32) return false;
+    if (format.kind == FormatKind::integer) {
+        return format.exponent_bits == 0 && lowest_level(format) <= 0 && highest_level(format) >= 0;
+    }
+    return format.kind == FormatKind::minifloat && format.bits <= 16 && format.exponent_bits <= 5 &&
+           format.mantissa_bits() >= 0 && format.reserved_codes < code_mask(format.bits - 1);
+}
+
 std::int64_t level_of(const Format& format, Code code) {
     const bool top_bit = ((code >> (format.bits - 1)) & 1) != 0;
     if (format.kind == FormatKind::integer) {

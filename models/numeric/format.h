@@ -60,6 +60,9 @@ constexpr Format minifloat_format(int bits, int exponent_bits) {
 
 constexpr Code code_mask(int bits) { return static_cast<Code>((std::uint64_t{1} << bits) - 1); }
 
+/// Whether the fields describe a format. Every other function here takes that for granted.
+bool is_valid(const Format& format);
+
 /// The level of a code, before any block shift.
 std::int64_t level_of(const Format& format, Code code);
 

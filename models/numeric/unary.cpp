@@ -11,8 +11,6 @@ namespace {
 constexpr int segment_bits = 9;
 constexpr int segments = 1 << segment_bits;
 
-bool has_entry_per_code(const Format& format) { return format.bits <= 8 && !format.is_block_scaled(); }
-
 /// The levels at which a table of a wide format has its entries. Integers of up to 16 bits space them evenly. Wider
 /// ranges space them as a minifloat's values, since every activation bends near 0.
 class Knots {
@@ -138,10 +136,21 @@ ScaledTable tabulate(const UnaryFunction& function, const Format& input, double 
 }
 
 std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, std::int64_t level) {
-    if (has_entry_per_code(input)) return table[encode(input, level, 0).code];
-    const Knots::Place place = Knots(input).place(level);
-    const Int128 rise = Int128{table[place.to]} - table[place.from];
-    return table[place.from] + static_cast<std::int64_t>((rise * place.offset) >> place.shift);
+    look_up(table, input, {&level, 1});
+    return level;
+}
+
+void look_up(std::span<const std::int32_t> table, const Format& input, std::span<std::int64_t> levels) {
+    if (has_entry_per_code(input)) {
+        for (std::int64_t& level : levels) level = table[encode(input, level, 0).code];
+        return;
+    }
+    const Knots knots(input);
+    for (std::int64_t& level : levels) {
+        const Knots::Place place = knots.place(level);
+        const Int128 rise = Int128{table[place.to]} - table[place.from];
+        level = table[place.from] + static_cast<std::int64_t>((rise * place.offset) >> place.shift);
+    }
 }
 
 }  // namespace qboard::numeric

@@ -4,7 +4,7 @@
 
 #include "models/numeric/format.h"
 
-// Bit counts and rounding shifts of 128-bit integers.
+// Bit counts, powers of two and rounding shifts.
 namespace qboard::numeric {
 
 constexpr UInt128 magnitude_of(Int128 value) {
@@ -15,6 +15,12 @@ constexpr int bit_length(UInt128 value) {
     const auto high = static_cast<std::uint64_t>(value >> 64);
     return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<std::uint64_t>(value));
 }
+
+/// Every whole number of up to this many bits is a binary64 number.
+inline constexpr int binary64_bits = 53;
+
+/// For exponents of normal numbers.
+constexpr double power_of_two(int exponent) { return std::bit_cast<double>(std::int64_t{exponent + 1023} << 52); }
 
 /// `magnitude / 2^shift`, rounded, for a magnitude below 2^127. A left shift stops at 2^126, past every format.
 constexpr UInt128 round_shift(UInt128 magnitude, int shift, Rounding rounding = Rounding::half_away) {

@@ -1,0 +1,160 @@
+#include <algorithm>
+
+#include "models/isa/views.h"
+#include "models/numeric/packing.h"
+#include "models/numeric/wide.h"
+
+namespace qboard::isa {
+namespace {
+
+using numeric::Int128;
+using numeric::Tile;
+
+thread_local numeric::Scratch first_operand;
+thread_local numeric::Scratch second_operand;
+thread_local numeric::Scratch results;
+
+template <class Value>
+Exceptions write(std::span<Value> values, const Result& result, ChipMemory memory) {
+    const numeric::ChannelScale scale{.multiplier = result.multiplier};
+    return encode_tile<Value>(values, {&scale, 1}, result.clamp, output_of(memory, result.tile, values.size()));
+}
+
+/// Calls `visit(input)` for each tap of one output that lies inside the tile.
+template <class Visit>
+void for_each_tap(const WindowAxis& axis, std::uint32_t output, Visit visit) {
+    std::int64_t input = std::int64_t{output} * axis.stride - axis.before;
+    for (std::uint32_t tap = 0; tap < axis.taps && input < axis.inputs; ++tap, input += axis.dilation) {
+        if (input >= 0) visit(static_cast<std::size_t>(input));
+    }
+}
+
+template <class Level, class Total, class Join>
+void join_windows(const Pool& pool, const Level* levels, Total* totals, Join join) {
+    const std::size_t channels = pool.channels;
+    for (std::size_t image = 0; image < pool.images; ++image) {
+        for (std::uint32_t row = 0; row < pool.rows.outputs; ++row) {
+            for (std::uint32_t col = 0; col < pool.cols.outputs; ++col, totals += channels) {
+                for_each_tap(pool.rows, row, [&](std::size_t y) {
+                    for_each_tap(pool.cols, col, [&](std::size_t x) {
+                        const Level* pixel =
+                            levels + ((image * pool.rows.inputs + y) * pool.cols.inputs + x) * channels;
+                        for (std::size_t i = 0; i < channels; ++i) totals[i] = join(totals[i], pixel[i]);
+                    });
+                });
+            }
+        }
+    }
+}
+
+template <class Level, class Total>
+Exceptions pool_in(const Pool& pool, const Tile& input, Total least, ChipMemory memory) {
+    const std::size_t count = elements_of({pool.images, pool.rows.outputs, pool.cols.outputs, pool.channels});
+    const auto totals = pool.is_last ? results.take<Total>(count) : sums_of<Total>(memory, pool.partials, count);
+    if (pool.is_first) {
+        std::ranges::fill(totals, pool.takes_maximum ? least : 0);
+    } else if (pool.is_last) {
+        std::ranges::copy(sums_of<Total>(memory, pool.partials, count), totals.begin());
+    }
+    const Level* levels = levels_of<Level>(input, first_operand).data();
+    if (pool.takes_maximum) {
+        join_windows(pool, levels, totals.data(), [](Total a, Total b) { return std::max(a, b); });
+    } else {
+        join_windows(pool, levels, totals.data(), std::plus<Total>());
+    }
+    return pool.is_last ? write(totals, pool.result, memory) : Exceptions{};
+}
+
+template <class Level>
+Exceptions run_rows(const RowOperation& command, const Tile& input, ChipMemory memory, numeric::RowTotals& totals) {
+    const numeric::RowFunction& function = command.function;
+    const int writing_pass = gathering_passes(function.kind);
+    const bool is_whole = command.pass == RowOperation::all_passes;
+    const bool writes = is_whole || command.pass == writing_pass;
+    if (function.length < command.columns ||
+        (!is_whole && (command.rows != 1 || command.pass < 0 || command.pass > writing_pass))) {
+        throw Fault("a row operation takes whole rows, or one pass over part of one row");
+    }
+    std::size_t words = 0;
+    if (is_norm(function.kind)) {
+        words = writes ? 2 * std::size_t{command.columns} : 0;
+    } else if (!input.format.is_float() && command.pass != 0) {
+        words = numeric::exponential_entries;
+    }
+    const auto parameters = words_of<std::int32_t>(memory, command.parameters, words, "parameter", second_operand);
+
+    const auto levels = levels_of<Level>(input, first_operand);
+    for (std::size_t first = 0; first < levels.size(); first += command.columns) {
+        const auto row = levels.subspan(first, command.columns);
+        if (is_whole || (command.pass == 0 && command.starts_row)) totals = {};
+        for (int pass = 0; pass < writing_pass; ++pass) {
+            if (is_whole || command.pass == pass) gather_row(function, pass, parameters, row, totals);
+        }
+        if (writes) finish_row(function, parameters, totals, row);
+    }
+    return writes ? write(levels, command.result, memory) : Exceptions{};
+}
+
+}  // namespace
+
+Exceptions execute(const Unary& command, ChipMemory memory) {
+    const Tile input = input_of(memory, command.input, elements_of({command.elements}), "input");
+    if (command.function.kind == numeric::UnaryKind::identity) {
+        return write(levels_of<double>(input, first_operand), command.result, memory);
+    }
+    if (input.format.is_float()) {
+        const auto values = levels_of<float>(input, first_operand);
+        for (float& value : values) value = static_cast<float>(apply(command.function, value));
+        return write(values, command.result, memory);
+    }
+    const auto table =
+        words_of<std::int32_t>(memory, command.table, table_entries(input.format), "table", second_operand);
+    if (has_entry_per_code(input.format)) {
+        const auto entries = results.take<std::int32_t>(input.elements);
+        std::ranges::transform(unpack_narrow(input, first_operand), entries.begin(),
+                               [table](std::uint8_t code) { return table[code]; });
+        return write(entries, command.result, memory);
+    }
+    const auto levels = levels_of<std::int64_t>(input, first_operand);
+    look_up(table, input.format, levels);
+    return write(levels, command.result, memory);
+}
+
+Exceptions execute(const Binary& command, ChipMemory memory) {
+    const Tile left = input_of(memory, command.left, elements_of({command.elements}), "left");
+    const Tile right = input_of(memory, command.right, left.elements, "right");
+    if (left.format.is_float() || right.format.is_float() ||
+        is_exact_in_binary64(command.function, left.format, right.format)) {
+        const auto values = levels_of<double>(left, first_operand);
+        numeric::apply(command.function, values, levels_of<double>(right, second_operand));
+        return write(values, command.result, memory);
+    }
+    const auto values = results.take<Int128>(left.elements);
+    std::ranges::transform(levels_of<std::int64_t>(left, first_operand), levels_of<std::int64_t>(right, second_operand),
+                           values.begin(),
+                           [&](std::int64_t a, std::int64_t b) { return apply(command.function, a, b); });
+    return write(values, command.result, memory);
+}
+
+Exceptions execute(const Pool& command, ChipMemory memory) {
+    const std::size_t elements =
+        elements_of({command.images, command.rows.inputs, command.cols.inputs, command.channels});
+    const Tile input = input_of(memory, command.input, elements, "input");
+    const std::size_t taps = elements_of({command.rows.taps, command.cols.taps});
+    // The parts of one window share their totals' type, and no part knows how many taps the others have.
+    const bool sums_are_exact =
+        command.is_first && command.is_last &&
+        numeric::bit_length(Int128{largest_magnitude(input.format)} * taps) <= numeric::binary64_bits;
+    if (input.format.is_float() || command.takes_maximum || sums_are_exact) {
+        return pool_in<double>(command, input, -std::numeric_limits<double>::infinity(), memory);
+    }
+    return pool_in<std::int64_t>(command, input, Int128{0}, memory);
+}
+
+Exceptions execute(const RowOperation& command, ChipMemory memory, numeric::RowTotals& totals) {
+    const Tile input = input_of(memory, command.input, elements_of({command.rows, command.columns}), "input");
+    return input.format.is_float() ? run_rows<float>(command, input, memory, totals)
+                                   : run_rows<std::int64_t>(command, input, memory, totals);
+}
+
+}  // namespace qboard::isa

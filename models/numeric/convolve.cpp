@@ -1,0 +1,223 @@
+#include "models/numeric/convolve.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "models/numeric/product_kernels.h"
+#include "models/numeric/scratch.h"
+#include "models/numeric/wide.h"
+
+namespace qboard::numeric {
+namespace {
+
+/// Shorter exact chunks would spend more on widening their sums than on multiplying.
+constexpr int least_chunk_bits = 6;
+
+/// A convolution as the kernels' offsets. One is in use at a time.
+template <class Level>
+class Walk {
+public:
+    explicit Walk(const Convolution& shape)
+        : shape_(shape),
+          is_depthwise_(shape.groups > 1 && shape.in_channels == 1),
+          pixel_size_(shape.groups * (is_depthwise_ ? shape.out_channels : shape.in_channels)) {
+        list_pixels();
+        list_steps();
+    }
+
+    std::size_t steps() const { return steps_.size(); }
+
+    /// The input's levels. Where a depthwise channel feeds several outputs, each gets a copy.
+    std::span<Level> decode_input() const {
+        thread_local Scratch scratch;
+        const std::size_t elements = shape_.input.elements;
+        const std::size_t copies = is_depthwise_ ? shape_.out_channels : 1;
+        const auto levels = scratch.take<Level>(elements * copies);
+        decode_tile(shape_.input, levels.first(elements));
+        if (copies > 1) {
+            for (std::size_t i = elements; i-- > 0;) std::fill_n(&levels[i * copies], copies, Level{levels[i]});
+        }
+        return levels;
+    }
+
+    std::span<Level> decode_weights() const {
+        thread_local Scratch scratch;
+        const auto levels = scratch.take<Level>(shape_.weights.elements);
+        decode_tile(shape_.weights, levels);
+        return levels;
+    }
+
+    /// Takes up to `count` steps from `first`.
+    template <class Weight>
+    void multiply(const Level* input, const Weight* weights, SumOf<Level>* sums, bool accumulates,
+                  std::size_t first = 0, std::size_t count = std::numeric_limits<std::size_t>::max()) const {
+        const auto kernel = std::get<ProductKernel<Level, Weight>>(product_kernels().multiply);
+        const std::size_t stride = std::size_t{shape_.groups} * shape_.out_channels;
+        const std::size_t columns = is_depthwise_ ? stride : shape_.out_channels;
+        const auto steps = steps_.subspan(first, std::min(count, steps_.size() - first));
+        for (std::size_t column = 0; column < stride; column += columns, input += shape_.in_channels) {
+            kernel(
+                {input, weights + column, sums + column, pixels_, steps, columns, stride, is_depthwise_, accumulates});
+        }
+    }
+
+    /// Multiplies `chunk` steps at a time, and adds `widen` of each chunk's sums to `sums`.
+    template <class Weight, class Sum, class Widen>
+    void add_in_chunks(const Level* input, const Weight* weights, std::size_t chunk, std::span<Sum> sums,
+                       Widen widen) const {
+        thread_local Scratch scratch;
+        const auto part = scratch.take<SumOf<Level>>(sums.size());
+        for (std::size_t first = 0; first < steps(); first += chunk) {
+            multiply(input, weights, part.data(), false, first, chunk);
+            for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += widen(part[i]);
+        }
+    }
+
+private:
+    void list_pixels() {
+        thread_local Scratch scratch;
+        const ConvolutionAxis rows = shape_.rows;
+        const ConvolutionAxis cols = shape_.cols;
+        pixels_ = scratch.take<std::uint32_t>(std::size_t{shape_.images} * rows.outputs * cols.outputs);
+        const std::uint32_t spacing = cols.stride * pixel_size_;
+        std::uint32_t* next = pixels_.data();
+        for (std::uint32_t image = 0; image < shape_.images; ++image) {
+            for (std::uint32_t row = 0; row < rows.outputs; ++row) {
+                const std::uint32_t start = (image * rows.inputs + row * rows.stride) * cols.inputs * pixel_size_;
+                for (std::uint32_t col = 0; col < cols.outputs; ++col) *next++ = start + col * spacing;
+            }
+        }
+    }
+
+    void list_steps() {
+        thread_local Scratch scratch;
+        const ConvolutionAxis rows = shape_.rows;
+        const ConvolutionAxis cols = shape_.cols;
+        // Where a row of taps is one run of the input, pairs cross taps, so 3 channels waste next to nothing.
+        const std::uint32_t joined_taps = shape_.groups == 1 && cols.dilation == 1 ? cols.taps : 1;
+        const std::uint32_t run = joined_taps * shape_.in_channels;
+        Step* const first = scratch.take<Step>(std::size_t{rows.taps} * cols.taps * shape_.in_channels).data();
+        Step* next = first;
+        std::uint32_t weight_row = 0;
+        for (std::uint32_t row = 0; row < rows.taps; ++row) {
+            for (std::uint32_t col = 0; col < cols.taps; col += joined_taps, weight_row += run) {
+                const std::uint32_t start = (row * rows.dilation * cols.inputs + col * cols.dilation) * pixel_size_;
+                for (std::uint32_t i = 0; i < run; i += terms_per_step<Level>)
+                    *next++ = {start + i, weight_row + i, i + 1 < run};
+            }
+        }
+        steps_ = {first, next};
+    }
+
+    const Convolution& shape_;
+    bool is_depthwise_;
+    std::uint32_t pixel_size_;
+    std::span<std::uint32_t> pixels_;
+    std::span<const Step> steps_;
+};
+
+template <class Sum>
+void convolve_shorts(const Convolution& shape, std::size_t chunk, std::span<Sum> sums) {
+    const Walk<std::int16_t> walk(shape);
+    const std::int16_t* input = walk.decode_input().data();
+    const auto with = [&](const auto* weights) {
+        if constexpr (std::is_same_v<Sum, std::int32_t>) {
+            walk.multiply(input, weights, sums.data(), shape.accumulates);
+        } else {
+            if (!shape.accumulates) std::ranges::fill(sums, 0);
+            walk.add_in_chunks(input, weights, chunk, sums, [](std::int32_t sum) { return sum; });
+        }
+    };
+    const Format& format = shape.weights.format;
+    if (format.bits == 8 && lowest_level(format) == -128 && format.kind == FormatKind::integer && format.is_signed) {
+        with(reinterpret_cast<const std::int8_t*>(shape.weights.codes));
+    } else {
+        with(walk.decode_weights().data());
+    }
+}
+
+/// Cuts levels into fields of bits, whose products binary64 can add exactly. Only the bits that this tile uses count,
+/// and they are seldom more than one field, however wide the format.
+class Limbs {
+public:
+    explicit Limbs(std::span<const double> levels) : levels_(levels) {
+        const std::uint64_t used = product_kernels().used_bits(levels);
+        lowest_bit_ = used == 0 ? 0 : std::countr_zero(used);
+        length_ = bit_length(used) - lowest_bit_;
+    }
+
+    int count() const { return count_; }
+    int bits() const { return (length_ + count_ - 1) / count_; }
+    int lowest_bit(int limb) const { return lowest_bit_ + limb * bits(); }
+    void split_further() { ++count_; }
+
+    /// Each level with only that limb's bits.
+    const double* extract(int limb, Scratch& scratch) const {
+        if (count_ == 1) return levels_.data();
+        const auto parts = scratch.take<double>(levels_.size());
+        const std::int64_t mask = ((std::int64_t{1} << bits()) - 1) << lowest_bit(limb);
+        std::ranges::transform(levels_, parts.begin(), [mask](double level) {
+            return std::copysign(static_cast<double>(static_cast<std::int64_t>(std::abs(level)) & mask), level);
+        });
+        return parts.data();
+    }
+
+private:
+    std::span<const double> levels_;
+    int lowest_bit_ = 0;
+    int length_ = 0;
+    int count_ = 1;
+};
+
+template <class Sum>
+void convolve_doubles(const Convolution& shape, std::span<Sum> sums) {
+    thread_local Scratch input_scratch;
+    thread_local Scratch weight_scratch;
+    const Walk<double> walk(shape);
+    Limbs input(walk.decode_input());
+    Limbs weights(walk.decode_weights());
+    const auto chunk_bits = [&] { return binary64_bits - input.bits() - weights.bits(); };
+    while (chunk_bits() < std::min(least_chunk_bits, bit_length(walk.steps()))) {
+        (input.bits() >= weights.bits() ? input : weights).split_further();
+    }
+
+    if (!shape.accumulates) std::ranges::fill(sums, 0);
+    for (int i = 0; i < input.count(); ++i) {
+        const double* input_limb = input.extract(i, input_scratch);
+        for (int w = 0; w < weights.count(); ++w) {
+            const int shift = input.lowest_bit(i) + weights.lowest_bit(w);
+            const auto widen = [shift, unit = power_of_two(-shift)](double sum) {
+                return static_cast<Sum>(static_cast<std::int64_t>(sum * unit)) << shift;
+            };
+            walk.add_in_chunks(input_limb, weights.extract(w, weight_scratch), std::size_t{1} << chunk_bits(), sums,
+                               widen);
+        }
+    }
+}
+
+}  // namespace
+
+template <class Sum>
+void convolve(const Convolution& convolution, std::span<Sum> sums) {
+    if constexpr (std::is_same_v<Sum, float>) {
+        const Walk<float> walk(convolution);
+        walk.multiply(walk.decode_input().data(), walk.decode_weights().data(), sums.data(), convolution.accumulates);
+    } else {
+        const std::int64_t input = largest_magnitude(convolution.input.format);
+        const std::int64_t weights = largest_magnitude(convolution.weights.format);
+        if (std::max(input, weights) <= std::numeric_limits<std::int16_t>::max()) {
+            const std::size_t chunk = std::numeric_limits<std::int32_t>::max() / (2 * input * weights);
+            if (sizeof(Sum) == 4 || bit_length(2 * chunk) >= least_chunk_bits)
+                return convolve_shorts(convolution, chunk, sums);
+        }
+        convolve_doubles(convolution, sums);
+    }
+}
+
+template void convolve(const Convolution&, std::span<std::int32_t>);
+template void convolve(const Convolution&, std::span<std::int64_t>);
+template void convolve(const Convolution&, std::span<Int128>);
+template void convolve(const Convolution&, std::span<float>);
+
+}  // namespace qboard::numeric

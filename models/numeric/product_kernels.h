@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <tuple>
+
+namespace qboard::numeric {
+
+/// Terms that one multiply-add takes: a pair of 16-bit levels, or one float.
+template <class Level>
+inline constexpr std::uint32_t terms_per_step = sizeof(Level) == 2 ? 2 : 1;
+
+template <class Level>
+using SumOf = std::conditional_t<sizeof(Level) == 2, std::int32_t, Level>;
+
+/// One multiply-add along K. A pair lies side by side in the input, and in successive rows of the weights.
+struct Step {
+    /// From a pixel's first input.
+    std::uint32_t input_offset;
+    std::uint32_t weight_row : 31;
+    std::uint32_t has_second_term : 1;
+};
+
+/// `sums[pixel][column] (+)= input[pixels[pixel] + step.input_offset] * weights[step.weight_row][column]`, over the
+/// steps. Integer sums wrap, and never saturate. All three arrays must have slack.
+template <class Level, class Weight>
+struct Product {
+    const Level* input = nullptr;
+    const Weight* weights = nullptr;
+    SumOf<Level>* sums = nullptr;
+    std::span<const std::uint32_t> pixels;
+    std::span<const Step> steps;
+    std::size_t columns = 0;
+    /// Between rows, of the weights and of the sums.
+    std::size_t stride = 0;
+    /// Each column reads an input of its own, `column` further on. Steps then have one term.
+    bool is_depthwise = false;
+    bool accumulates = false;
+};
+
+template <class Level, class Weight>
+using ProductKernel = void (*)(const Product<Level, Weight>& product);
+
+struct ProductKernels {
+    std::tuple<ProductKernel<std::int16_t, std::int8_t>, ProductKernel<std::int16_t, std::int16_t>,
+               ProductKernel<float, float>, ProductKernel<double, double>>
+        multiply;
+    /// Every bit that is set in some magnitude, for whole numbers below 2^52.
+    std::uint64_t (*used_bits)(std::span<const double> levels);
+};
+
+/// The best that this processor runs.
+const ProductKernels& product_kernels();
+
+}  // namespace qboard::numeric

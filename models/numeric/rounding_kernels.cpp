@@ -1,0 +1,204 @@
+#include "models/numeric/rounding_kernels.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/numeric/targets.h"
+#include "models/numeric/wide.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/numeric/rounding_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace qboard::numeric::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Reals = hn::CappedTag<double, most_double_lanes>;
+using Wholes = hn::RebindToSigned<Reals>;
+using Real = hn::Vec<Reals>;
+using Whole = hn::Vec<Wholes>;
+constexpr Reals reals;
+constexpr Wholes wholes;
+constexpr std::size_t lanes = hn::MaxLanes(reals);
+
+template <class Value>
+HWY_INLINE Real load(const Value* values) {
+    if constexpr (std::is_same_v<Value, double>) {
+        return hn::LoadU(reals, values);
+    } else {
+        return hn::PromoteTo(reals, hn::LoadU(hn::Rebind<Value, Reals>(), values));
+    }
+}
+
+/// `a * b - product`, exactly.
+HWY_INLINE Real rounding_error(Real a, Real b, Real product) {
+#if HWY_NATIVE_FMA
+    return hn::MulSub(a, b, product);
+#else
+    double parts[3][lanes];
+    hn::StoreU(a, reals, parts[0]);
+    hn::StoreU(b, reals, parts[1]);
+    hn::StoreU(product, reals, parts[2]);
+    for (std::size_t i = 0; i < lanes; ++i) parts[2][i] = std::fma(parts[0][i], parts[1][i], -parts[2][i]);
+    return hn::LoadU(reals, parts[2]);
+#endif
+}
+
+/// Infinities and NaN pass, since their error is NaN and compares with nothing.
+HWY_INLINE Real multiply_to_odd(Real a, Real b) {
+    const Real product = hn::Mul(a, b);
+    const Real outward = hn::Xor(rounding_error(a, b, product), hn::And(product, hn::SignBit(reals)));
+    const Whole one = hn::Set(wholes, 1);
+    Whole bits = hn::BitCast(wholes, product);
+    bits = hn::IfThenElse(hn::RebindMask(wholes, hn::Lt(outward, hn::Zero(reals))), hn::Sub(bits, one), bits);
+    bits = hn::IfThenElse(hn::RebindMask(wholes, hn::Gt(hn::Abs(outward), hn::Zero(reals))), hn::Or(bits, one), bits);
+    return hn::BitCast(reals, bits);
+}
+
+/// Calls `take(scaled vector, first index, lanes in use)` along the values.
+template <class Value, class Take>
+HWY_INLINE void for_each_scaled(std::span<const Value> values, const Scaling& shared, Take take) {
+    const Scaling scaling = shared;
+    std::size_t column = 0;
+    const auto scale_from = [&](const Value* source) HWY_ATTR {
+        const Real biased = hn::Add(load(source), hn::LoadU(reals, scaling.biases + column));
+        return multiply_to_odd(biased, hn::LoadU(reals, scaling.ratios + column));
+    };
+    std::size_t first = 0;
+    for (; first + lanes <= values.size(); first += lanes) {
+        take(scale_from(values.data() + first), first, lanes);
+        column += lanes;
+        if (column >= scaling.period) column -= scaling.period;
+    }
+    if (first == values.size()) return;
+    Value rest[lanes] = {};
+    std::copy(values.begin() + first, values.end(), rest);
+    take(scale_from(rest), first, values.size() - first);
+}
+
+template <class Value>
+void scale(std::span<const Value> values, const Scaling& scaling, double* scaled) {
+    const Real lowest = hn::Set(reals, scaling.clamp.lowest);
+    const Real highest = hn::Set(reals, scaling.clamp.highest);
+    for_each_scaled(values, scaling, [=](Real level, std::size_t first, std::size_t /*used*/) HWY_ATTR {
+        level = hn::IfThenElse(hn::Lt(level, lowest), lowest, level);
+        hn::StoreU(hn::IfThenElse(hn::Gt(level, highest), highest, level), reals, scaled + first);
+    });
+}
+
+struct Rounded {
+    Whole codes;
+    hn::Mask<Reals> saturated;
+};
+
+/// Adding 1.5 * 2^52 rounds to the nearest even whole number, and leaves its two's complement in the low bits.
+class IntegerRounder {
+public:
+    explicit IntegerRounder(const Format& format)
+        : lowest_(hn::Set(reals, magic + static_cast<double>(lowest_level(format)))),
+          highest_(hn::Set(reals, magic + static_cast<double>(highest_level(format)))),
+          zero_point_(hn::Set(wholes, format.zero_point)) {}
+
+    HWY_INLINE Rounded operator()(Real level) const {
+        const Real rounded = hn::Add(level, hn::Set(reals, magic));
+        const Real held = hn::Min(hn::Max(rounded, lowest_), highest_);
+        return {hn::Add(hn::BitCast(wholes, held), zero_point_), hn::Ne(held, rounded)};
+    }
+
+private:
+    static constexpr double magic = 0x1.8p52;
+    Real lowest_;
+    Real highest_;
+    Whole zero_point_;
+};
+
+/// Adding 2^52 times the spacing of a level's binade rounds it, and leaves its significand in the low bits.
+class MinifloatRounder {
+public:
+    explicit MinifloatRounder(const Format& format)
+        : first_binade_(hn::Set(reals, power_of_two(format.mantissa_bits()))),
+          to_magic_(hn::Set(reals, power_of_two(52 - format.mantissa_bits()))),
+          highest_(hn::Set(wholes, format.highest_code())),
+          sign_(hn::Set(wholes, std::int64_t{1} << (format.bits - 1))),
+          unsigned_code_(hn::Set(wholes, format.has_negative_zero() ? -1 : 0)),
+          exponent_shift_(52 - format.mantissa_bits()) {}
+
+    HWY_INLINE Rounded operator()(Real level) const {
+        const Real binade = hn::Max(hn::And(level, hn::Set(reals, HUGE_VAL)), first_binade_);
+        const Real magic = hn::Mul(binade, to_magic_);
+        const Whole significand = bits_between(magic, hn::Add(hn::Abs(level), magic));
+        const Whole code =
+            hn::Add(hn::ShiftRightSame(bits_between(first_binade_, binade), exponent_shift_), significand);
+        const Whole sign = hn::And(hn::BroadcastSignBit(hn::BitCast(wholes, level)), sign_);
+        return {hn::Or(hn::Min(code, highest_), hn::IfThenZeroElse(hn::Eq(code, unsigned_code_), sign)),
+                hn::RebindMask(reals, hn::Gt(code, highest_))};
+    }
+
+private:
+    static HWY_INLINE Whole bits_between(Real low, Real high) {
+        return hn::Sub(hn::BitCast(wholes, high), hn::BitCast(wholes, low));
+    }
+
+    Real first_binade_;
+    Real to_magic_;
+    Whole highest_;
+    Whole sign_;
+    /// The magnitude that takes no sign.
+    Whole unsigned_code_;
+    int exponent_shift_;
+};
+
+template <class Rounder, class Value, class Word>
+Exceptions round_with(std::span<const Value> values, const Scaling& scaling, const Format& format, Word* codes) {
+    constexpr double beyond_levels = 0x1p62;
+    const Real lowest = hn::Set(reals, std::clamp(scaling.clamp.lowest, -beyond_levels, beyond_levels));
+    const Real highest = hn::Set(reals, std::clamp(scaling.clamp.highest, -beyond_levels, beyond_levels));
+    // A tie has a clear last bit. Setting it moves ties, and nothing else, past the half.
+    const Real nudge = hn::BitCast(reals, hn::Set(wholes, format.rounding == Rounding::half_away ? 1 : 0));
+    const Rounder rounder(format);
+    Exceptions exceptions;
+    const auto count = [](hn::Mask<Reals> flags, std::size_t used) HWY_ATTR {
+        return hn::CountTrue(reals, used == lanes ? flags : hn::And(flags, hn::FirstN(reals, used)));
+    };
+    for_each_scaled(values, scaling, [&](Real level, std::size_t first, std::size_t used) HWY_ATTR {
+        if constexpr (std::is_floating_point_v<Value>) {
+            exceptions.invalid += count(hn::IsNaN(level), used);
+            level = hn::IfThenZeroElse(hn::IsNaN(level), level);
+        }
+        const Rounded rounded = rounder(hn::Or(hn::Min(hn::Max(level, lowest), highest), nudge));
+        exceptions.saturated += count(rounded.saturated, used);
+        const hn::Rebind<Word, Reals> words;
+        hn::StoreU(hn::TruncateTo(words, hn::BitCast(hn::RebindToUnsigned<Reals>(), rounded.codes)), words,
+                   codes + first);
+    });
+    return {exceptions.saturated, exceptions.invalid};
+}
+
+template <class Value, class Word>
+Exceptions round(std::span<const Value> values, const Scaling& scaling, const Format& format, Word* codes) {
+    return format.kind == FormatKind::minifloat ? round_with<MinifloatRounder>(values, scaling, format, codes)
+                                                : round_with<IntegerRounder>(values, scaling, format, codes);
+}
+
+template <class Value>
+constexpr RoundingKernels<Value> kernels_for{scale<Value>, round<Value, std::uint8_t>, round<Value, Code>};
+
+const AllRoundingKernels* all_rounding_kernels() {
+    static constexpr AllRoundingKernels kernels{kernels_for<std::int32_t>, kernels_for<float>, kernels_for<double>};
+    return &kernels;
+}
+
+}  // namespace qboard::numeric::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace qboard::numeric {
+
+HWY_EXPORT(all_rounding_kernels);
+
+const AllRoundingKernels& rounding_kernels() { return *HWY_DYNAMIC_DISPATCH(all_rounding_kernels)(); }
+
+}  // namespace qboard::numeric
+#endif
