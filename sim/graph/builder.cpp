@@ -63,6 +63,11 @@ LayerId Builder::add(Layer layer) {
     return graph_.layers.size() - 1;
 }
 
+void Builder::fix_output(LayerId id, Encoding encoding) {
+    graph_.layers[id].fixed_output = std::move(encoding);
+    check_settings(graph_.layers[id]);
+}
+
 Graph Builder::finish(std::vector<Output> outputs) && {
     if (outputs.empty())
         throw io::InputError(fmt::format("network {} has no output; give it one", io::in_quotes(graph_.name)));

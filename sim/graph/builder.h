@@ -14,6 +14,10 @@ public:
     /// it. An empty or taken name is made unique. A Conv or Dense without weights gets some that have no values.
     LayerId add(Layer layer);
 
+    /// Sets `Layer::fixed_output`, with the checks of `add`.
+    void fix_output(LayerId id, Encoding encoding);
+
+    std::size_t size() const { return graph_.layers.size(); }
     const Layer& operator[](LayerId id) const { return graph_.layers[id]; }
     Layer& operator[](LayerId id) { return graph_.layers[id]; }
 

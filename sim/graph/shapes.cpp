@@ -41,10 +41,7 @@ public:
     Shape operator()(const Conv& conv) const {
         Shape shape = slide(only_input(3, "[channels, height, width]"), conv.window, false);
         std::int64_t& channels = shape.end()[-3];
-        if (conv.groups < 1 || channels % conv.groups != 0 || conv.filters % conv.groups != 0) {
-            fail("groups is {}; it must divide both the {} input channels and the {} filters", conv.groups, channels,
-                 conv.filters);
-        }
+        check_groups(layer_, conv, channels);
         channels = conv.filters;
         expect_parameters(weight_shape(graph_, layer_), {conv.filters});
         return shape;
@@ -286,6 +283,12 @@ Shape infer_shape(const Graph& graph, const Layer& layer) {
     Shape shape = std::visit(ShapeRules(graph, layer), layer.op);
     check_shape(layer, "shape", shape);
     return shape;
+}
+
+void check_groups(const Layer& layer, const Conv& conv, std::int64_t channels) {
+    if (conv.groups >= 1 && channels % conv.groups == 0 && conv.filters % conv.groups == 0) return;
+    refuse(layer, fmt::format("groups is {}; it must divide both the {} input channels and the {} filters", conv.groups,
+                              channels, conv.filters));
 }
 
 Shape weight_shape(const Graph& graph, const Layer& layer) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/graph/graph.h"
+#include "sim/io/node.h"
 
 namespace qboard::import {
 
@@ -13,6 +14,8 @@ struct NetworkOptions {
     std::map<std::string, std::int64_t> sizes;
     /// Shapes of the `--input` files, samples first, which settle sizes that are still open. A lone file's name is "".
     std::map<std::string, graph::Shape> data_shapes;
+    /// The board's SCALE-Sim configuration turns sparsity on, so a topology's ratios other than 1:1 are refused.
+    bool uses_sparsity = false;
 };
 
 /// Reads a `.yaml`, `.onnx` or SCALE-Sim `.csv` file, or a preset.
@@ -20,5 +23,8 @@ graph::Graph load_network(const std::string& file_or_preset, const NetworkOption
 
 /// Writes YAML, and the weights beside it as safetensors. Reading them back gives the same graph.
 void save_network(const graph::Graph& graph, const std::filesystem::path& path);
+
+/// The JSON Schema of network files.
+io::Node network_schema();
 
 }  // namespace qboard::import

@@ -133,6 +133,11 @@ void read_fields(const Node& node, const Description& describe) {
     node.allow_keys(reader.keys);
 }
 
+void read_some_fields(const Node& node, const Description& describe) {
+    Reader reader(node);
+    describe(reader);
+}
+
 Node write_fields(const Description& describe) {
     Writer writer;
     describe(writer);

@@ -47,6 +47,8 @@ using Description = std::function<void(Fields&)>;
 
 /// Refuses unknown keys. A null node sets nothing.
 void read_fields(const Node& node, const Description& describe);
+/// Leaves unknown keys for someone else to read.
+void read_some_fields(const Node& node, const Description& describe);
 Node write_fields(const Description& describe);
 Node schema_of(const Description& describe);
 

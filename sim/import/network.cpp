@@ -1,0 +1,22 @@
+#include "sim/import/network.h"
+
+#include "sim/import/onnx/reader.h"
+#include "sim/import/topology.h"
+#include "sim/import/yaml/reader.h"
+#include "sim/io/files.h"
+#include "sim/io/text.h"
+
+namespace qboard::import {
+
+graph::Graph load_network(const std::string& file_or_preset, const NetworkOptions& options) {
+    const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::network, file_or_preset);
+    const std::string extension = io::lower_case(path.extension().native());
+    if (extension == ".onnx") return read_onnx(path, options);
+    if (extension == ".csv" || extension == ".tsv") return read_topology(io::MappedFile(path).text(), path, options);
+    if (extension == ".yaml" || extension == ".yml" || extension == ".json")
+        return read_yaml_network(io::read_yaml(path), path.stem());
+    throw io::InputError(io::place_of(path),
+                         "this is not a kind of network file; give a .yaml, .onnx or SCALE-Sim .csv file");
+}
+
+}  // namespace qboard::import

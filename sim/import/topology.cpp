@@ -1,0 +1,160 @@
+#include "sim/import/topology.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/graph/builder.h"
+#include "sim/graph/limits.h"
+#include "sim/import/weights.h"
+#include "sim/io/table.h"
+#include "sim/io/text.h"
+
+namespace qboard::import {
+namespace {
+
+using graph::Layer;
+using graph::Shape;
+using io::Node;
+using Row = Node::List;
+using Columns = std::span<const std::string_view>;
+
+/// After the name.
+constexpr auto gemm_columns = std::to_array<std::string_view>({"M", "N", "K"});
+constexpr auto conv_columns = std::to_array<std::string_view>(
+    {"IFMAP height", "IFMAP width", "filter height", "filter width", "channels", "filters", "stride"});
+
+std::string text_at(const Row& row, std::size_t index) {
+    return index < row.size() && !row[index].is_null() ? row[index].as_text() : "";
+}
+
+/// The cells after the name, up to the first gap.
+std::size_t filled_cells(const Row& row) {
+    return std::find_if(row.begin() + 1, row.end(), std::mem_fn(&Node::is_null)) - row.begin() - 1;
+}
+
+struct Topology {
+    Row header;
+    std::vector<Row> rows;
+    bool is_gemm = false;
+};
+
+/// Sets the header and titles aside. The header's spelling varies too much to go by, so the rows' width decides too.
+Topology classify(std::vector<Row> rows) {
+    Topology topology;
+    std::size_t widest = 0;
+    for (Row& row : rows) {
+        if (row.size() == 1) continue;
+        if (std::none_of(row.begin() + 1, row.end(), std::mem_fn(&Node::is_number))) {
+            const bool repeats_header =
+                text_at(row, 0) == text_at(topology.header, 0) && text_at(row, 1) == text_at(topology.header, 1);
+            if (topology.rows.empty() && topology.header.size() <= gemm_columns.size()) {
+                topology.header = row;
+                continue;
+            }
+            if (repeats_header) continue;
+        }
+        widest = std::max(widest, filled_cells(row));
+        topology.rows.push_back(std::move(row));
+    }
+    const bool has_wide_header = !topology.header.empty() && filled_cells(topology.header) >= conv_columns.size();
+    const bool says_gemm = io::lower_case(text_at(topology.header, 1) + text_at(topology.header, 2)) == "mn";
+    const std::size_t further_columns = has_wide_header ? 0 : 2;
+    topology.is_gemm = says_gemm || widest <= gemm_columns.size() + further_columns;
+    return topology;
+}
+
+std::int64_t size_in(const Row& row, std::size_t index, std::string_view column) {
+    const Node& cell = row[index];
+    if (!cell.is_number()) {
+        cell.fail(fmt::format("column {} ({}) holds {}; give a whole number", index + 1, column,
+                              cell.is_null() ? "nothing" : io::in_quotes(cell.as_text())));
+    }
+    return cell.as_integer(1, graph::most_elements);
+}
+
+Shape sizes_in(const Row& row, Columns columns) {
+    Shape sizes;
+    for (std::size_t i = 1; i < row.size() && i <= columns.size(); ++i)
+        sizes.push_back(size_in(row, i, columns[i - 1]));
+    if (sizes.size() < columns.size()) {
+        row.back().fail(
+            fmt::format("the row ends after column {}; give the name, {}", row.size(), fmt::join(columns, ", ")));
+    }
+    return sizes;
+}
+
+void refuse_sparsity(const Row& row, std::size_t first) {
+    for (std::size_t i = first; i < row.size(); ++i) {
+        std::string ratio = text_at(row, i);
+        std::erase(ratio, ' ');
+        const std::size_t colon = ratio.find(':');
+        if (colon == std::string::npos || ratio.substr(0, colon) == ratio.substr(colon + 1)) continue;
+        row[i].fail(
+            fmt::format("layer {} has sparsity {}, which is not modelled; use 1:1, or set SparsitySupport to false",
+                        io::in_quotes(text_at(row, 0)), ratio));
+    }
+}
+
+std::int64_t batch_in(const Row& row, const Row& header, std::size_t first) {
+    for (std::size_t i = first; i < row.size(); ++i) {
+        if (io::lower_case(text_at(header, i)).starts_with("batch") && !row[i].is_null())
+            return size_in(row, i, "batch size");
+    }
+    return 1;
+}
+
+/// SCALE-Sim rounds the output's size up, which pads the end.
+graph::WindowAxis window_axis(std::int64_t size, std::int64_t kernel, std::int64_t stride) {
+    return {.kernel = kernel,
+            .stride = stride,
+            .after = kernel - size >= stride ? 0 : ((kernel - size) % stride + stride) % stride};
+}
+
+/// Sets the layer's operator, and returns the shapes of its input and weights.
+std::pair<Shape, Shape> describe(Layer& layer, const Shape& sizes) {
+    if (sizes.size() == gemm_columns.size()) {
+        layer.op = graph::Dense{sizes[1]};
+        return {{sizes[0], sizes[2]}, {sizes[1], sizes[2]}};
+    }
+    const std::int64_t channels = sizes[4];
+    // Each channel of a depthwise layer has all of the row's filters to itself.
+    const std::int64_t groups = layer.name.find("DP") != std::string::npos ? channels : 1;
+    const std::int64_t filters = graph::elements_of({sizes[5], groups});
+    layer.op = graph::Conv{
+        filters, groups, {window_axis(sizes[0], sizes[2], sizes[6]), window_axis(sizes[1], sizes[3], sizes[6])}};
+    return {{channels, sizes[0], sizes[1]}, {filters, channels / groups, sizes[2], sizes[3]}};
+}
+
+}  // namespace
+
+graph::Graph read_topology(std::string_view text, const std::filesystem::path& source, const NetworkOptions& options) {
+    const Topology topology = classify(io::parse_table(text, source));
+    if (topology.rows.empty()) {
+        throw io::InputError(io::place_of(source),
+                             fmt::format("there are no layers; give rows of a name and {}; or of a name and {}",
+                                         fmt::join(conv_columns, ", "), fmt::join(gemm_columns, ", ")));
+    }
+    const Columns columns = topology.is_gemm ? Columns(gemm_columns) : Columns(conv_columns);
+    const Node random("random");
+    const WeightSource weights(&random);
+    graph::Builder builder(source.stem());
+    std::vector<graph::Output> outputs;
+    for (const Row& row : topology.rows) {
+        Layer layer{.name = row[0].is_null() ? "layer" : row[0].as_text(), .place = row[0].place()};
+        auto [input, kernel] = describe(layer, sizes_in(row, columns));
+        if (options.uses_sparsity) refuse_sparsity(row, columns.size() + 1);
+        if (const std::int64_t batch = batch_in(row, topology.header, columns.size() + 1); batch > 1)
+            input.insert(input.begin(), batch);
+
+        layer.inputs = {
+            builder.add({.name = layer.name + ".input", .op = graph::Input{}, .shape = input, .place = layer.place})};
+        const double terms = static_cast<double>(graph::elements_of(kernel)) / static_cast<double>(kernel[0]);
+        layer.weights = weights.get(layer, "weight", kernel, {1 / std::sqrt(terms)});
+        outputs.push_back({.layer = builder.add(std::move(layer))});
+    }
+    return std::move(builder).finish(std::move(outputs));
+}
+
+}  // namespace qboard::import

@@ -1,0 +1,206 @@
+// Layer types that compute from their inputs alone.
+#include <algorithm>
+
+#include "sim/graph/composite.h"
+#include "sim/graph/names.h"
+#include "sim/import/yaml/activation.h"
+#include "sim/import/yaml/keys.h"
+#include "sim/import/yaml/window.h"
+
+namespace qboard::import {
+namespace {
+
+using graph::Layer;
+using graph::LayerId;
+using graph::Shape;
+using io::Fields;
+using numeric::BinaryKind;
+
+class UnaryType : public LayerType {
+public:
+    explicit UnaryType(const std::string& name) : keys_(name) {}
+
+    void describe(Fields& fields) override { keys_.describe(fields); }
+    LayerId build(Site& site) override {
+        site.layer.activation = keys_.clamp;
+        return site.add(graph::Unary{keys_.function});
+    }
+    void capture(const Layer& layer) override {
+        keys_.function = std::get<graph::Unary>(layer.op).function;
+        keys_.clamp = layer.activation;
+    }
+
+private:
+    Activation keys_;
+};
+
+class DropoutType : public LayerType {
+public:
+    void describe(Fields& fields) override { fields.real("rate", rate_, {0, 1}, "Has no effect on inference."); }
+    LayerId build(Site& site) override { return site.add(graph::Unary{}); }
+
+private:
+    double rate_ = 0;
+};
+
+class BinaryType : public LayerType {
+public:
+    explicit BinaryType(BinaryKind kind) : op_{kind} {}
+
+    void describe(Fields& fields) override {
+        if (op_.kind != BinaryKind::prelu) return;
+        fields.integer("slopes", slopes_, size_range, "With one input: the size of NAME.weight, 1 or one a channel.");
+    }
+
+    LayerId build(Site& site) override {
+        std::vector<LayerId>& inputs = site.layer.inputs;
+        if (op_.kind == BinaryKind::prelu && inputs.size() == 1) {
+            Shape shape(site.input_shape().size(), 1);
+            shape[0] = slopes_;
+            const graph::Tensor slopes = site.weights.get(site.layer, "weight", {slopes_}, {.mean = 0.25});
+            inputs.push_back(site.add_constant("slopes", slopes.reshaped(shape)));
+        }
+        if (inputs.size() > 2 && op_.kind != BinaryKind::prelu) {
+            LayerId partial = inputs[0];
+            for (std::size_t i = 1; i + 1 < inputs.size(); ++i) {
+                partial = site.builder.add(graph::part_of(site.layer, "partial", op_, {partial, inputs[i]}));
+            }
+            inputs = {partial, inputs.back()};
+        }
+        return site.add(op_);
+    }
+
+private:
+    graph::Binary op_;
+    std::int64_t slopes_ = 1;
+};
+
+class MatMulType : public LayerType {
+public:
+    void describe(Fields& fields) override {
+        fields.flag("transpose_right", op_.transposes_right, "The second input is [..., N, K].");
+        fields.real("scale", op_.scale, {0, std::numeric_limits<double>::infinity()}, "Multiplies the product.");
+    }
+    LayerId build(Site& site) override { return site.add(op_); }
+    void capture(const Layer& layer) override { op_ = std::get<graph::MatMul>(layer.op); }
+
+private:
+    graph::MatMul op_;
+};
+
+class CausalMaskType : public LayerType {
+public:
+    void describe(Fields& fields) override { binary32(fields, "value", value_, "Added to the scores of later keys."); }
+
+    LayerId build(Site& site) override {
+        const Shape scores = site.input_shape(2);
+        const auto make = [queries = scores.end()[-2], keys = scores.back(), value = value_] {
+            std::vector<float> mask(queries * keys);
+            for (std::int64_t query = 0; query < queries; ++query) {
+                const std::int64_t later_keys = std::min(queries - 1 - query, keys);
+                std::fill_n(mask.begin() + (query + 1) * keys - later_keys, later_keys, value);
+            }
+            return mask;
+        };
+        site.layer.inputs.push_back(site.add_constant("mask", {Shape(scores.end() - 2, scores.end()), make}));
+        return site.add(graph::Binary{BinaryKind::add});
+    }
+
+private:
+    float value_ = -10'000;
+};
+
+class PoolType : public LayerType {
+public:
+    PoolType(bool takes_maximum, std::size_t axes)
+        : op_{.takes_maximum = takes_maximum, .counts_padding = !takes_maximum}, window_(axes, true) {}
+
+    void describe(Fields& fields) override {
+        window_.describe(fields);
+        fields.flag("ceil_mode", op_.ceil_mode, "Keep a last window that sticks out of the input.");
+        if (!op_.takes_maximum) fields.flag("count_padding", op_.counts_padding, "Padding counts in the divisor.");
+    }
+    LayerId build(Site& site) override {
+        op_.window = window_.resolve(site);
+        site.layer.op = op_;
+        return window_.axes() == 2 ? site.add(op_) : graph::add_one_dimensional(site.builder, site.layer);
+    }
+    void capture(const Layer& layer) override {
+        op_ = std::get<graph::Pool>(layer.op);
+        window_.capture(op_.window);
+    }
+
+private:
+    graph::Pool op_;
+    WindowKeys window_;
+};
+
+class GlobalPoolType : public LayerType {
+public:
+    explicit GlobalPoolType(bool takes_maximum) : takes_maximum_(takes_maximum) {}
+
+    /// Over the length of [C, L], or else the last two axes.
+    LayerId build(Site& site) override {
+        const std::int64_t rank = std::ssize(site.input_shape(2));
+        return site.add(graph::Reduce{takes_maximum_, rank == 2 ? Shape{1} : Shape{rank - 2, rank - 1}});
+    }
+
+private:
+    bool takes_maximum_;
+};
+
+class ReduceType : public LayerType {
+public:
+    explicit ReduceType(bool takes_maximum) : op_{takes_maximum} {}
+
+    void describe(Fields& fields) override { integers(fields, "axes", op_.axes, axis_range, "Axes that shrink to 1."); }
+    LayerId build(Site& site) override {
+        for (std::int64_t& axis : op_.axes) axis = site.axis(axis);
+        std::ranges::sort(op_.axes);
+        return site.add(op_);
+    }
+    void capture(const Layer& layer) override { op_ = std::get<graph::Reduce>(layer.op); }
+
+private:
+    graph::Reduce op_;
+};
+
+class LrnType : public LayerType {
+public:
+    void describe(Fields& fields) override {
+        fields.integer("size", lrn_.size, {1, graph::largest_window}, "Neighbouring channels in the mean.");
+        binary32(fields, "alpha", lrn_.alpha, "The factor in x / (bias + alpha * mean(x^2))^beta.");
+        binary32(fields, "beta", lrn_.beta, "The exponent.");
+        binary32(fields, "bias", lrn_.bias, "The offset.");
+    }
+    LayerId build(Site& site) override { return graph::add_lrn(site.builder, site.layer, lrn_); }
+
+private:
+    graph::Lrn lrn_;
+};
+
+}  // namespace
+
+LayerTypes arithmetic_types() {
+    LayerTypes types{
+        type_entry<MatMulType>("matmul", {}),
+        type_entry<PoolType>("maxpool", {"kernel"}, true, 2U),
+        type_entry<PoolType>("avgpool", {"kernel"}, false, 2U),
+        type_entry<PoolType>("maxpool1d", {"kernel"}, true, 1U),
+        type_entry<PoolType>("avgpool1d", {"kernel"}, false, 1U),
+        type_entry<GlobalPoolType>("global_maxpool", {}, true),
+        type_entry<GlobalPoolType>("global_avgpool", {}, false),
+        type_entry<ReduceType>("reduce_max", {"axes"}, true),
+        type_entry<ReduceType>("reduce_mean", {"axes"}, false),
+        type_entry<CausalMaskType>("causal_mask", {}),
+        type_entry<LrnType>("lrn", {}),
+        type_entry<DropoutType>("dropout", {}),
+    };
+    for (std::size_t kind = 0; kind < graph::binary_names.size(); ++kind) {
+        types.push_back(type_entry<BinaryType>(graph::binary_names[kind], {}, static_cast<BinaryKind>(kind)));
+    }
+    for (const std::string& name : Activation::names()) types.push_back(type_entry<UnaryType>(name, {}, name));
+    return types;
+}
+
+}  // namespace qboard::import

@@ -1,0 +1,109 @@
+#include "sim/import/yaml/entry.h"
+
+#include <fmt/core.h>
+
+#include "sim/graph/composite.h"
+#include "sim/import/yaml/keys.h"
+
+namespace qboard::import {
+
+using graph::Layer;
+using graph::LayerId;
+using io::Node;
+
+namespace {
+
+void text(io::Fields& fields, std::string_view key, std::string& value, std::string_view help) {
+    fields.custom(
+        key, help, [&](const Node& node) { value = node.as_text(); }, [&] { return Node(value); },
+        [] {
+            return any_of({schema_of_type("string"), schema_of_type("number")});
+        });
+}
+
+}  // namespace
+
+void EntryKeys::describe(io::Fields& fields) {
+    text(fields, "name", name, "Names the layer in reports, in `inputs` and in the weights file.");
+    text(fields, "type", type, "A layer type, or the name of a block.");
+    fields.custom(
+        "inputs", "Earlier layers. The default is the layer before.",
+        [&](const Node& node) { inputs = items_of(node); }, [&] { return inputs ? Node(*inputs) : Node(); },
+        [] {
+            return one_or_list_of(any_of({schema_of_type("string"), schema_of_type("number")}));
+        });
+    fields.flag("when", is_present, "If false, the layer is left out and its name stands for its first input.");
+    fields.flag("output", is_output, "The result is a further output of the network.");
+}
+
+void ResultKeys::describe(io::Fields& fields) {
+    describe_activation(fields, activation);
+    encoding(fields, "fixed_output", fixed_output, "The result's encoding, in a model that came quantized.");
+}
+
+void ResultKeys::capture(const Layer& layer) {
+    fixed_output = layer.fixed_output;
+    const auto* unary = layer.as<graph::Unary>();
+    const bool is_own_type = unary != nullptr && unary->function.kind == numeric::UnaryKind::identity;
+    if (!is_own_type && layer.activation != numeric::Clamp{}) activation.emplace("clip").clamp = layer.activation;
+}
+
+LayerId build_layer(const LayerTypeEntry& type, const Node& entry, Site& site) {
+    const std::unique_ptr<LayerType> keys = type.make();
+    EntryKeys common;
+    ResultKeys result;
+    io::read_fields(entry, [&](io::Fields& fields) {
+        keys->describe(fields);
+        result.describe(fields);
+        common.describe(fields);
+    });
+    for (const std::string& key : type.required_keys) {
+        if (entry.find(key) == nullptr)
+            refuse(site.layer, fmt::format("the key '{}' is missing; a {} needs it", key, type.name));
+    }
+
+    site.has_activation = result.activation.has_value();
+    const LayerId first_new = site.builder.size();
+    LayerId id = keys->build(site);
+    if (!site.parts.empty() && (result.activation || result.fixed_output)) {
+        refuse(site.layer,
+               "it has several results; give each part a layer of its own for `activation` or `fixed_output`");
+    }
+    if (result.activation) {
+        // Folding moves a clamp into the layer itself.
+        Layer function = graph::part_of(site.layer, "activation", graph::Unary{result.activation->function}, {id});
+        function.activation = result.activation->clamp;
+        id = site.builder.add(std::move(function));
+    }
+    if (result.fixed_output) {
+        if (id < first_new) id = site.builder.add(graph::part_of(site.layer, "convert", graph::Convert{}, {id}));
+        site.builder.fix_output(id, *result.fixed_output);
+    }
+    return id;
+}
+
+Node entry_of(const graph::Graph& graph, LayerId id) {
+    const Layer& layer = graph.layers[id];
+    EntryKeys common;
+    ResultKeys result;
+    const std::unique_ptr<LayerType> keys = find_layer_type(type_name(graph, layer))->make();
+    const io::Description describe = [&](io::Fields& fields) {
+        common.describe(fields);
+        keys->describe(fields);
+        result.describe(fields);
+    };
+    const Node defaults = io::write_fields(describe);
+
+    common.name = layer.name;
+    common.type = type_name(graph, layer);
+    const bool reads_layer_before = layer.inputs == std::vector{id - 1} && !graph.layers[id - 1].inputs.empty();
+    if (!layer.inputs.empty() && !reads_layer_before) {
+        common.inputs.emplace();
+        for (const LayerId input : layer.inputs) common.inputs->emplace_back(graph.layers[input].name);
+    }
+    keys->capture(layer);
+    result.capture(layer);
+    return changed_fields(describe, defaults);
+}
+
+}  // namespace qboard::import

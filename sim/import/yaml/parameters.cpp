@@ -1,0 +1,65 @@
+#include "sim/import/yaml/parameters.h"
+
+#include <fmt/core.h>
+
+#include "sim/io/text.h"
+
+namespace qboard::import {
+
+using io::Node;
+
+namespace {
+
+Node term_of(std::string text, const Node& whole, const Node& parameters) {
+    std::erase(text, ' ');
+    if (!text.starts_with('$')) return {text, false, whole.place()};
+    if (const Node* value = parameters.find(text.substr(1))) return *value;
+    std::vector<std::string> names;
+    for (const auto& entry : parameters.as_map()) names.push_back('$' + entry.first);
+    whole.fail(fmt::format("this block has no parameter {}; {}", io::in_quotes(text), io::suggestion(text, names)));
+}
+
+Node evaluate(const Node& node, const Node& parameters) {
+    const std::string text = node.as_text();
+    std::size_t end = text.find_first_of("*/");
+    Node first = term_of(text.substr(0, end), node, parameters);
+    if (end == std::string::npos) return first;
+
+    std::int64_t value = first.as_integer(1);
+    while (end != std::string::npos) {
+        const std::size_t sign = std::exchange(end, text.find_first_of("*/", end + 1));
+        const std::int64_t operand = term_of(text.substr(sign + 1, end - sign - 1), node, parameters).as_integer(1);
+        if (text[sign] == '*') {
+            if (__builtin_mul_overflow(value, operand, &value))
+                node.fail("this product is too large; use smaller numbers");
+        } else {
+            if (value % operand != 0)
+                node.fail(fmt::format("{} / {} is not whole; change one of them", value, operand));
+            value /= operand;
+        }
+    }
+    return {std::to_string(value), false, node.place()};
+}
+
+}  // namespace
+
+Node substitute(const Node& node, const Node& parameters, std::size_t& work) {
+    ++work;
+    if (node.is_list()) {
+        Node::List items;
+        for (const Node& item : node.as_list()) items.push_back(substitute(item, parameters, work));
+        return {std::move(items), node.place()};
+    }
+    if (node.is_map()) {
+        Node::Map entries;
+        std::vector<io::Place> places;
+        for (const auto& [key, value] : node.as_map()) {
+            places.push_back(node.key_place(entries.size()));
+            entries.emplace_back(key, substitute(value, parameters, work));
+        }
+        return {std::move(entries), std::move(places), node.place()};
+    }
+    return node.is_text() && node.as_text().find('$') != std::string::npos ? evaluate(node, parameters) : node;
+}
+
+}  // namespace qboard::import

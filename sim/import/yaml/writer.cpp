@@ -1,0 +1,68 @@
+#include <algorithm>
+
+#include "sim/import/network.h"
+#include "sim/import/yaml/entry.h"
+#include "sim/io/files.h"
+#include "sim/io/safetensors.h"
+
+namespace qboard::import {
+namespace {
+
+using graph::Layer;
+using io::Node;
+
+bool has_all_values(const Layer& layer) {
+    return (!layer.weights || layer.weights.has_values()) && (!layer.bias || layer.bias.has_values());
+}
+
+void add_tensors(const Layer& layer, std::vector<io::NamedTensor>& tensors) {
+    for (const auto& [suffix, tensor] : {std::pair{".weight", layer.weights}, {".bias", layer.bias}}) {
+        if (!tensor) continue;
+        graph::Shape shape = tensor.shape();
+        if (const auto* row = layer.as<graph::RowFunction>()) {
+            shape.assign(layer.shape.begin() + row->axis, layer.shape.begin() + row->axis + row->axis_count);
+        }
+        tensors.push_back({layer.name + suffix, shape, tensor.values()});
+    }
+}
+
+}  // namespace
+
+void save_network(const graph::Graph& graph, const std::filesystem::path& path) {
+    const std::filesystem::path weights_name = path.filename().replace_extension(".safetensors");
+    if (path.extension() != ".yaml" && path.extension() != ".yml") {
+        throw io::InputError(io::place_of(path), "a network is saved as YAML; give a name that ends in .yaml");
+    }
+    const bool has_weights = std::ranges::all_of(graph.layers, has_all_values);
+    std::vector<io::NamedTensor> tensors;
+    Node::List inputs;
+    Node::List layers;
+    for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
+        const Layer& layer = graph.layers[id];
+        Node::Map entry = entry_of(graph, id).as_map();
+        if (has_weights) {
+            add_tensors(layer, tensors);
+        } else if (layer.is<graph::Constant>() && layer.weights.has_values()) {
+            entry.emplace_back("values", Node::List(layer.weights.values().begin(), layer.weights.values().end()));
+        }
+        if (layer.is<graph::Input>()) std::erase_if(entry, [](const auto& key) { return key.first == "type"; });
+        (layer.is<graph::Input>() ? inputs : layers).emplace_back(std::move(entry));
+    }
+    Node::List outputs;
+    for (const auto& [name, layer] : graph.outputs) {
+        const std::string& own = graph.layers[layer].name;
+        outputs.push_back(name == own ? Node(name) : Node::Map{{"name", name}, {"layer", own}});
+    }
+
+    Node::Map root{{"version", network_format_version}, {"name", graph.name}, {"inputs", inputs}, {"outputs", outputs}};
+    io::OutputFolder folder(path.parent_path());
+    if (!tensors.empty()) {
+        root.emplace_back("weights", weights_name.native());
+        io::write_safetensors(folder.open(weights_name), tensors);
+    }
+    root.emplace_back("layers", layers);
+    folder.open(path.filename()) << io::to_yaml(root);
+    folder.commit();
+}
+
+}  // namespace qboard::import

@@ -1,0 +1,73 @@
+#include "sim/io/table.h"
+
+#include <algorithm>
+
+#include "sim/io/syntax.h"
+#include "sim/io/text.h"
+
+namespace qboard::io {
+namespace {
+
+std::size_t space_at(std::string_view text) {
+    if (text.starts_with(no_break_space)) return no_break_space.size();
+    return text.starts_with(' ') || text.starts_with('\t') ? 1 : 0;
+}
+
+/// Takes one cell and its separator off the front of `rest`.
+Node take_cell(std::string_view& rest, char separator, bool is_first, Place place) {
+    while (!rest.starts_with(separator) && space_at(rest) > 0) {
+        place.column += static_cast<int>(space_at(rest));
+        rest.remove_prefix(space_at(rest));
+    }
+    std::string text;
+    std::size_t length = 0;
+    std::size_t i = 0;
+    const bool opens_quote = rest.starts_with('"');
+    for (bool is_quoted = false; i < rest.size() && (is_quoted || rest[i] != separator); ++i) {
+        if (rest[i] == '#' && !is_quoted && (i == 0 || !is_first)) {
+            i = rest.size();
+        } else if (rest[i] == '"' && opens_quote) {
+            is_quoted = !is_quoted;
+            if (is_quoted && i > 0) text += '"';
+        } else if (const std::size_t space = space_at(rest.substr(i))) {
+            text += ' ';
+            i += space - 1;
+        } else {
+            length = (text += rest[i]).size();
+        }
+    }
+    rest.remove_prefix(std::min(i + 1, rest.size()));
+    text.resize(length);
+    return text.empty() ? Node(place) : Node(text, false, place);
+}
+
+Node::List cells_of(std::string_view line, Place place) {
+    const std::string_view uncommented = line.substr(0, line.find(" #"));
+    const auto holds = [&](char c) { return uncommented.find(c) != std::string_view::npos; };
+    const char separator = holds(',') ? ',' : holds(';') ? ';' : '\t';
+    Node::List cells;
+    for (std::string_view rest = line; !rest.empty();) {
+        place.column = static_cast<int>(line.size() - rest.size()) + 1;
+        cells.push_back(take_cell(rest, separator, cells.empty(), place));
+    }
+    while (!cells.empty() && cells.back().is_null()) cells.pop_back();
+    return cells;
+}
+
+}  // namespace
+
+std::vector<Node::List> parse_table(std::string_view text, const std::string& source) {
+    check_document_size(text, source);
+    Place place = place_of(source);
+    if (text.find('\0') != std::string_view::npos) throw InputError(place, "this is not UTF-8 text; save it as CSV");
+    std::vector<Node::List> rows;
+    for (text = without_byte_order_mark(text); !text.empty();) {
+        const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+        ++place.line;
+        if (Node::List cells = cells_of(text.substr(0, end), place); !cells.empty()) rows.push_back(std::move(cells));
+        text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
+    }
+    return rows;
+}
+
+}  // namespace qboard::io
