@@ -9,7 +9,7 @@ accumulator: {size_kib: 2048}
 quantizer: {lanes: 256}
 vector: {lanes: 256}
 controller: {lanes: 64}
-dma: {request_bytes: 512, outstanding_requests: 256, request_cycles: 0.25}
+dma: {request_bytes: 512, outstanding_requests: 256, read_request_cycles: 0.25, write_request_cycles: 0.25}
 interconnect: {latency_cycles: 30}
 dram: {part: hbm2, channels: 32}
 technology: {node: 7nm}

@@ -19,10 +19,11 @@ struct Folds {
 
 double cycles_of(const MacArrayConfig& array, const Folds& folds) {
     const auto skew = static_cast<double>(array.rows + array.cols - 2);
-    const double alone = folds.load_cycles + folds.stream_cycles + skew;
+    const double busy = folds.stream_cycles + static_cast<double>(array.fold_cycles);
+    const double alone = folds.load_cycles + busy + skew;
     if (!array.overlap_folds) return folds.count * alone;
     // Behind a fold, the next operand shifts in, or the last sums shift out, one row a cycle.
-    return alone + (folds.count - 1) * std::max(folds.stream_cycles, static_cast<double>(array.rows));
+    return alone + (folds.count - 1) * std::max(busy, static_cast<double>(array.rows));
 }
 
 /// Cycles to stream every output position past one fold of weights.

@@ -34,6 +34,8 @@ struct MacArrayConfig {
     std::optional<isa::Dataflow> dataflow = isa::Dataflow::weight_stationary;
     /// Cells have a second register, so that a fold loads while the one before it runs.
     bool overlap_folds = true;
+    /// Cycles that each fold spends on control, in which nothing streams.
+    std::int64_t fold_cycles = 0;
     /// Kernel taps share the array's rows, rather than taking a fold each.
     bool pack_taps = true;
     /// Columns have their own inputs, so that groups run side by side.
@@ -95,7 +97,8 @@ struct DmaConfig {
     /// For each channel.
     std::int64_t outstanding_requests = 64;
     /// Cycles from one request of a channel to its next.
-    double request_cycles = 1;
+    double read_request_cycles = 1;
+    double write_request_cycles = 1;
 };
 
 struct InterconnectConfig {

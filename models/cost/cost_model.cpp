@@ -204,15 +204,17 @@ private:
         const DramTiming::Service service = model_.dram_.serve(home, command.direction);
         charge(Component::dram, service.bytes * config_.dram.part.pj_per_byte);
         charge(Component::interconnect, home.bytes() * technology_.bus_pj_per_byte);
-        if (activity_) count(activity_->dram, command.role, command.direction == isa::Direction::store, home.bytes());
+        const bool writes = command.direction == isa::Direction::store;
+        if (activity_) count(activity_->dram, command.role, writes, home.bytes());
         if (model_.dram_.takes_no_time()) return;
 
         const DmaConfig& dma = config_.dma;
         cost_.latency = std::ceil(model_.dram_.latency(command.direction) + real(config_.interconnect.latency_cycles));
         cost_.dram_cycles = service.cycles;
         cost_.bus_cycles = home.blocks(model_.bus_bytes_);
-        cost_.cycles = home.blocks(real(dma.request_bytes)) *
-                       std::max(dma.request_cycles, cost_.latency / real(dma.outstanding_requests));
+        cost_.cycles =
+            home.blocks(real(dma.request_bytes)) * std::max(writes ? dma.write_request_cycles : dma.read_request_cycles,
+                                                            cost_.latency / real(dma.outstanding_requests));
     }
 
     void use_quantizer(double elements, int operations, double multiply_pj) {

@@ -80,6 +80,7 @@ void describe(Fields& fields, cost::MacArrayConfig& array) {
     fields.integer("count", array.count, {1, 1024}, "Arrays that share each command");
     describe_dataflow(fields, array.dataflow);
     fields.flag("overlap_folds", array.overlap_folds, "A fold loads while the one before it runs");
+    fields.integer("fold_cycles", array.fold_cycles, cycles, "Cycles that each fold spends on control");
     fields.flag("pack_taps", array.pack_taps, "Kernel taps share the rows, rather than taking a fold each");
     fields.flag("pack_groups", array.pack_groups, "Groups run side by side in the columns, which speeds up depthwise");
     fields.integer("pass_length", array.pass_length, counts,
@@ -123,7 +124,8 @@ void describe(Fields& fields, cost::DmaConfig& dma) {
                    "With two or more, the last one stores and the others load");
     fields.integer("request_bytes", dma.request_bytes, counts, "A request covers at most one aligned block this long");
     fields.integer("outstanding_requests", dma.outstanding_requests, counts, "Requests that a channel has in flight");
-    fields.real("request_cycles", dma.request_cycles, {0, 1e4}, "Cycles from a channel's request to its next");
+    fields.real("read_request_cycles", dma.read_request_cycles, {0, 1e4}, "Cycles from one read request to the next");
+    fields.real("write_request_cycles", dma.write_request_cycles, {0, 1e4}, "The same for writes");
 }
 
 void describe(Fields& fields, cost::InterconnectConfig& interconnect) {
