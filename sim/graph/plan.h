@@ -64,6 +64,8 @@ struct Plan {
     Graph graph;
     std::vector<LayerPlan> layers;
     bool is_calibrated = false;
+    /// The model brought its own steps.
+    bool came_quantized = false;
 
     const Encoding& input_encoding(LayerId id, std::size_t index = 0) const {
         return layers[graph.layers[id].inputs[index]].output;

@@ -12,14 +12,19 @@ namespace qboard::quant {
 /// Gives each tensor its format and adds the Convert layers. It reads no values, and is all that a timing run needs.
 graph::Plan declare(const graph::Graph& graph, const Settings& settings);
 
+/// False for a saved plan, a model that came quantized, and where no step or bias depends on data.
+bool needs_calibration_data(const graph::Plan& declared, const Settings& settings);
+
 /// The controller's choices for the weights of a declared plan, by layer.
 using WeightSelections = std::map<graph::LayerId, numeric::Selection>;
+
+/// Hears the share of the work that is done, from 0 to 1.
+using Progress = std::function<void(double)>;
 
 struct Hooks {
     /// Where a layer is missing, the host runs the controller's arithmetic itself.
     WeightSelections selections;
-    /// Hears the share of the work that is done, from 0 to 1.
-    std::function<void(double)> progress;
+    Progress progress;
 };
 
 /// Chooses every step and fills in the rest of a declared plan, or takes them from a saved one. Layers, widths and
@@ -35,7 +40,7 @@ struct LayerQuality {
     io::Node::Map details;
 };
 
-/// One for each layer of a calibrated plan.
+/// One for each layer of a calibrated plan. Without samples, or without any codes, there are only details.
 std::vector<LayerQuality> measure(const graph::Plan& plan, const Settings& settings, const Samples& samples);
 
 }  // namespace qboard::quant

@@ -1,22 +1,70 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 
+#include "models/numeric/selection.h"
 #include "sim/io/node.h"
 
 namespace qboard::quant {
 
-/// A quantization file: settings, or a saved plan with the settings that made it.
-struct Settings {};
+enum class Granularity : std::uint8_t { channel, tensor };
+enum class Overflow : std::uint8_t { saturate, retry };
+enum class Method : std::uint8_t { max, least_error, cosine, power_of_two };
+enum class BiasCorrection : std::uint8_t { automatic, none, weights, outputs };
+enum class FractionPolicy : std::uint8_t { least_error, no_overflow };
+enum class Combination : std::uint8_t { median, mode, mean };
 
-/// Reads a `.yaml` file or a preset, with `overrides` laid on top.
+struct WeightSettings {
+    numeric::FormatSpec format;
+    Granularity granularity = Granularity::channel;
+};
+
+struct ActivationSettings {
+    numeric::FormatSpec format;
+    bool allows_unsigned = true;
+    bool widens_sensitive = true;
+    Overflow on_overflow = Overflow::saturate;
+};
+
+struct CalibrationSettings {
+    Method method = Method::least_error;
+    std::optional<std::int64_t> samples;
+    BiasCorrection bias_correction = BiasCorrection::automatic;
+    numeric::SelectionRule selection_rule = numeric::SelectionRule::least_error;
+    FractionPolicy policy = FractionPolicy::least_error;
+    Combination combine = Combination::median;
+    std::int64_t rounds = 2;
+    std::optional<std::int64_t> measured_samples;
+};
+
+struct LayerOverride {
+    std::optional<numeric::FormatSpec> weights;
+    std::optional<Granularity> granularity;
+    /// Of the layer's output.
+    std::optional<numeric::FormatSpec> activations;
+    io::Place place;
+};
+
+/// A quantization file: settings, or a saved plan with the settings that made it.
+struct Settings {
+    WeightSettings weights;
+    ActivationSettings activations;
+    CalibrationSettings calibration;
+    std::map<std::string, LayerOverride> layers;
+    /// The whole file, if it is a saved plan.
+    std::optional<io::Node> saved_plan;
+};
+
+/// Reads a `.yaml` file or a preset, with `overrides` laid on top. A saved plan refuses overrides that would change it.
 Settings load_settings(const std::string& file_or_preset, const io::Node& overrides = {});
+
+/// Settings from a tree such as `resolved_settings` gives.
+Settings read_settings(const io::Node& node);
 
 /// Every setting, for reports.
 io::Node resolved_settings(const Settings& settings);
-
-/// False for a saved plan, and where everything is `float32`.
-bool needs_calibration_data(const Settings& settings);
 
 io::Node settings_schema();
 

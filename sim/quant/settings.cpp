@@ -1,0 +1,165 @@
+#include "sim/quant/settings.h"
+
+#include <fmt/core.h>
+
+#include "sim/io/fields.h"
+#include "sim/io/files.h"
+#include "sim/quant/plan_file.h"
+
+namespace qboard::quant {
+namespace {
+
+using io::Node;
+using numeric::FormatSpec;
+
+constexpr io::Range<std::int64_t> sample_counts{1, 1'000'000'000};
+
+std::vector<std::string> granularity_names() { return {"channel", "tensor"}; }
+
+FormatSpec read_format(const Node& node) {
+    const std::optional<FormatSpec> spec = numeric::parse_format(node.as_text());
+    if (!spec || spec->format == numeric::float64) {
+        node.fail(fmt::format("unknown format '{}'; use {}", node.as_text(), numeric::format_names()));
+    }
+    return *spec;
+}
+
+/// `Target` is a `FormatSpec`, or an optional one.
+template <class Target>
+void format_field(io::Fields& fields, Target& target, std::string_view help) {
+    fields.custom(
+        "format", help, [&](const Node& node) { target = read_format(node); },
+        [&] {
+            const std::optional<FormatSpec> spec = target;
+            return spec ? Node(numeric::name_of(*spec)) : Node();
+        },
+        [] {
+            return Node(Node::Map{{"type", "string"}});
+        });
+}
+
+void describe(io::Fields& fields, LayerOverride& layer) {
+    std::optional<FormatSpec> both;
+    format_field(fields, both, "The format of both the weights and the output. With float32 the layer runs in floats.");
+    if (both) layer.weights = layer.activations = both;
+    fields.section("weights", "The layer's weights.", [&](io::Fields& weights) {
+        format_field(weights, layer.weights, "Their format.");
+        weights.custom(
+            "granularity", "One step for each output channel, or one for the tensor.",
+            [&](const Node& node) {
+                layer.granularity = static_cast<Granularity>(io::read_choice(node, "granularity", granularity_names()));
+            },
+            [&] {
+                return layer.granularity ? Node(granularity_names()[static_cast<int>(*layer.granularity)]) : Node();
+            },
+            [] { return io::choice_schema(granularity_names()); });
+    });
+    fields.section("activations", "The layer's output.",
+                   [&](io::Fields& activations) { format_field(activations, layer.activations, "Its format."); });
+}
+
+void describe_layers(io::Fields& fields, std::map<std::string, LayerOverride>& layers) {
+    const auto read = [&](const Node& node) {
+        if (node.is_null()) return;
+        for (const auto& [name, entry] : node.as_map()) {
+            LayerOverride& layer = layers[name];
+            layer.place = entry.place();
+            io::read_fields(entry, [&](io::Fields& inner) { describe(inner, layer); });
+        }
+    };
+    const auto write = [&] {
+        Node::Map entries;
+        for (auto& entry : layers) {
+            Node::Map sections = io::write_fields([&](io::Fields& inner) { describe(inner, entry.second); }).as_map();
+            std::erase_if(sections, [](const auto& section) { return section.second.as_map().empty(); });
+            entries.emplace_back(entry.first, std::move(sections));
+        }
+        return Node(std::move(entries));
+    };
+    const auto schema = [] {
+        LayerOverride any;
+        const Node each = io::schema_of([&](io::Fields& inner) { describe(inner, any); });
+        return Node(Node::Map{{"type", "object"}, {"additionalProperties", each}});
+    };
+    fields.custom("layers", "Overrides by layer name.", read, write, schema);
+}
+
+void describe(io::Fields& fields, CalibrationSettings& calibration) {
+    fields.choice("method", calibration.method, {"max", "least_error", "cosine", "power_of_two"},
+                  "How steps are chosen.");
+    fields.integer("samples", calibration.samples, sample_counts,
+                   "The most calibration samples to use. auto is all of them, or 50 for cosine.");
+    fields.choice("bias_correction", calibration.bias_correction, {"auto", "none", "weights", "outputs"},
+                  "Which mean error is taken out of each bias: that of the rounded weights, or of the layer's output.");
+    fields.choice("selection_rule", calibration.selection_rule, {"least_error", "published"},
+                  "How auto4 to auto8 choose a minifloat.");
+    fields.choice("policy", calibration.policy, {"least_error", "no_overflow"},
+                  "For power_of_two: how a tensor's fraction length is chosen.");
+    fields.choice("combine", calibration.combine, {"median", "mode", "mean"},
+                  "For power_of_two: how the samples' fraction lengths become one.");
+    fields.integer("rounds", calibration.rounds, {1, 100},
+                   "For cosine: the most times to alternate between a layer's weight and input steps.");
+    fields.integer("measured_samples", calibration.measured_samples, sample_counts,
+                   "The most samples that SQNR and cosine are measured on. auto is fewer for larger networks.");
+}
+
+void describe(io::Fields& fields, Settings& settings) {
+    fields.section("weights", "Weights of conv and dense layers, and embedding tables.", [&](io::Fields& weights) {
+        format_field(weights, settings.weights.format, "Their format, such as int8, e3m4, auto6, mxfp4 or float32.");
+        weights.choice("granularity", settings.weights.granularity, granularity_names(),
+                       "One step for each output channel, or one for the tensor.");
+    });
+    fields.section("activations", "The tensors between layers.", [&](io::Fields& inner) {
+        ActivationSettings& activations = settings.activations;
+        format_field(inner, activations.format, "Their format, such as int8, Q16.8, fp8_e4m3 or float32.");
+        inner.flag("unsigned", activations.allows_unsigned, "Use unsigned integers where a tensor cannot be negative.");
+        inner.flag("widen_sensitive", activations.widens_sensitive,
+                   "Keep masks, the inputs of norms and the like in int16 or float32.");
+        inner.choice("on_overflow", activations.on_overflow, {"saturate", "retry"},
+                     "What happens when a network input does not fit its format.");
+    });
+    fields.section("calibration", "How steps and biases are chosen.",
+                   [&](io::Fields& inner) { describe(inner, settings.calibration); });
+    describe_layers(fields, settings.layers);
+}
+
+void lay_over(Settings& settings, const Node& node) {
+    io::read_fields(node, [&](io::Fields& fields) { describe(fields, settings); });
+}
+
+}  // namespace
+
+Settings read_settings(const Node& node) {
+    Settings settings;
+    lay_over(settings, node);
+    return settings;
+}
+
+Settings load_settings(const std::string& file_or_preset, const Node& overrides) {
+    const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::quant, file_or_preset);
+    const Node file = io::read_yaml(path);
+    const bool is_plan = is_saved_plan(file);
+    Settings settings = read_settings(is_plan ? file.at("settings") : file);
+    const Settings as_written = settings;
+    lay_over(settings, overrides);
+    if (!is_plan) return settings;
+    if (io::to_json(resolved_settings(settings)) != io::to_json(resolved_settings(as_written))) {
+        throw io::InputError(io::place_of(path.string()),
+                             "a saved plan fixes every quant setting; leave out the quant overrides, or give them to "
+                             "'qboard quantize' to make a new plan");
+    }
+    settings.saved_plan = file;
+    return settings;
+}
+
+Node resolved_settings(const Settings& settings) {
+    Settings copy = settings;
+    return io::write_fields([&](io::Fields& fields) { describe(fields, copy); });
+}
+
+Node settings_schema() {
+    Settings defaults;
+    return io::schema_of([&](io::Fields& fields) { describe(fields, defaults); });
+}
+
+}  // namespace qboard::quant

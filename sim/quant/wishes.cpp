@@ -1,0 +1,126 @@
+#include "sim/quant/wishes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/quant/layer_kinds.h"
+#include "sim/quant/sensitivity.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::Layer;
+
+constexpr int wide_bits = 16;
+
+std::vector<const LayerOverride*> overrides_by_layer(const graph::Graph& graph, const Settings& settings) {
+    static const LayerOverride none;
+    std::vector<const LayerOverride*> overrides(graph.layers.size(), &none);
+    auto unused = settings.layers;
+    for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
+        const Layer& layer = graph.layers[id];
+        if (unused.erase(layer.name) == 0) continue;
+        const LayerOverride& entry = settings.layers.at(layer.name);
+        if (entry.weights && !entry.activations && !has_weight_matrix(layer) && !is_stored(layer)) {
+            throw io::InputError(entry.place, fmt::format("layer '{}' has no weights to quantize; set its 'format' or "
+                                                          "'activations.format'",
+                                                          layer.name));
+        }
+        overrides[id] = &entry;
+    }
+    if (unused.empty()) return overrides;
+    std::vector<std::string> names;
+    names.reserve(graph.layers.size());
+    for (const Layer& layer : graph.layers) names.push_back(layer.name);
+    const auto& [name, entry] = *unused.begin();
+    throw io::InputError(entry.place,
+                         fmt::format("the network has no layer '{}'; {}", name, io::suggestion(name, names)));
+}
+
+void require_importable(const graph::Graph& graph, const Settings& settings) {
+    const auto is_neutral = [](const numeric::FormatSpec& spec) {
+        return spec == numeric::FormatSpec{} || spec.format.is_float();
+    };
+    if (is_neutral(settings.weights.format) && is_neutral(settings.activations.format) &&
+        settings.calibration.method == CalibrationSettings{}.method) {
+        return;
+    }
+    throw io::InputError(
+        fmt::format("'{}' came quantized and keeps its own formats and steps; run it with the int8 or "
+                    "float32 preset, or quantize the float model",
+                    graph.name));
+}
+
+Storage as_fixed(const std::optional<graph::Encoding>& encoding) {
+    return encoding ? Storage{.spec = {encoding->format}, .fixed = &*encoding} : Storage{};
+}
+
+Wish imported_wish(const Layer& layer, const Settings& settings, const LayerOverride& entry) {
+    if (entry.activations && !entry.activations->format.is_float()) {
+        throw io::InputError(entry.place, fmt::format("layer '{}' is in a model that came quantized and keeps its "
+                                                      "output's format; set float32, or only 'weights.format'",
+                                                      layer.name));
+    }
+    // The rounding of an output stays even in floats, since it may be all that is left of a ReLU.
+    Wish wish{.output = as_fixed(layer.fixed_output), .is_explicit = entry.activations.has_value()};
+    wish.needs_floats = wish.is_explicit || settings.activations.format.format.is_float();
+    if (entry.weights) {
+        wish.weights.spec = *entry.weights;
+    } else if (!settings.weights.format.format.is_float()) {
+        wish.weights = as_fixed(layer.fixed_weights);
+    }
+    if (is_stored(layer) && wish.weights.fixed && wish.weights.fixed->steps.size() == 1) wish.output = wish.weights;
+    return wish;
+}
+
+Wish free_wish(const Layer& layer, const Settings& settings, const LayerOverride& entry, Sensitivity sensitivity) {
+    Wish wish{.output = {settings.activations.format}, .weights = {entry.weights.value_or(settings.weights.format)}};
+    const bool is_table = layer.as<graph::Embedding>() != nullptr;
+    const auto& named = is_stored(layer) && entry.weights ? entry.weights : entry.activations;
+    if (named) {
+        wish.output.spec = *named;
+        wish.is_explicit = true;
+    } else if (is_table && sensitivity.precision != Precision::floats) {
+        wish.output = wish.weights;
+    } else if (sensitivity.precision == Precision::floats && !wish.output.is_float()) {
+        wish.output = {.widened_because = sensitivity.reason};
+    } else if (sensitivity.precision == Precision::wide) {
+        wish.output = widened(wish.output, sensitivity.reason);
+    }
+    wish.needs_floats = wish.output.is_float() && (wish.is_explicit || sensitivity.precision == Precision::floats);
+    return wish;
+}
+
+}  // namespace
+
+bool came_quantized(const graph::Graph& graph) {
+    return std::ranges::any_of(graph.layers,
+                               [](const Layer& layer) { return layer.fixed_output || layer.fixed_weights; });
+}
+
+Storage widened(Storage storage, std::string_view reason) {
+    if (storage.spec.format.bits >= wide_bits) return storage;
+    return {.spec = {numeric::integer_format(wide_bits)}, .widened_because = reason};
+}
+
+std::vector<Wish> find_wishes(const graph::Graph& graph, const Settings& settings) {
+    const std::vector<const LayerOverride*> overrides = overrides_by_layer(graph, settings);
+    const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings.activations.widens_sensitive);
+    const bool is_imported = came_quantized(graph);
+    if (is_imported) require_importable(graph, settings);
+    std::vector<Wish> wishes;
+    wishes.reserve(graph.layers.size());
+    for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
+        const Layer& layer = graph.layers[id];
+        const LayerOverride& entry = *overrides[id];
+        Wish wish =
+            is_imported ? imported_wish(layer, settings, entry) : free_wish(layer, settings, entry, sensitivities[id]);
+        wish.per_channel = entry.granularity.value_or(settings.weights.granularity) == Granularity::channel;
+        if (has_weight_matrix(layer) && wish.weights.is_float()) wish.needs_floats = true;
+        wishes.push_back(wish);
+    }
+    return wishes;
+}
+
+}  // namespace qboard::quant
