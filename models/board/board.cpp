@@ -21,9 +21,9 @@ Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& confi
     dma_.init(config.dma.channels, [](const char* channel_name, std::size_t channel) {
         return new units::DmaChannel(channel_name, static_cast<int>(channel));
     });
-    for (units::DmaChannel& channel : dma_) {
-        attach(channel);
-        channel.bus.bind(interconnect_.socket);
+    for (std::size_t channel = 0; channel < dma_.size(); ++channel) {
+        attach(dma_[channel]);
+        dma_[channel].bus.bind(interconnect_.socket);
     }
     interconnect_.memory.bind(memory);
 }
