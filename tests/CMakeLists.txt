@@ -20,9 +20,9 @@ function(qboard_folder_test path)
     add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
-qboard_folder_test(models/numeric PkgConfig::HIGHWAY)
+qboard_folder_test(models/numeric)
 
-qboard_folder_test(models/isa)
+qboard_folder_test(models/isa PkgConfig::HIGHWAY)
 
 qboard_folder_test(models/cost)
 
