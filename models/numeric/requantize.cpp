@@ -9,7 +9,6 @@ namespace qboard::numeric {
 namespace {
 
 constexpr int mantissa_length = 31;
-constexpr int widest_sum = 96;
 
 Encoded encode_integer(const Format& format, bool negative, UInt128 magnitude, int shift) {
     const UInt128 rounded = round_shift(magnitude, shift, format.rounding);
@@ -62,11 +61,7 @@ Encoded encode(const Format& format, Int128 value, int shift) {
 }
 
 ExactLevel scale_exactly(Int128 sum, Multiplier multiplier, Clamp clamp) {
-    // Only quotients and products of very wide levels get here. One sticky bit stands for what is dropped.
-    const int excess = std::max(0, bit_length(magnitude_of(sum)) - widest_sum);
-    if (excess > 0) sum = (sum >> excess) | ((sum & ((Int128{1} << excess) - 1)) != 0 ? 1 : 0);
-
-    const ExactLevel level{sum * multiplier.mantissa, multiplier.shift - excess};
+    const ExactLevel level = multiply_exactly(sum, multiplier);
     constexpr double beyond_levels = 0x1p62;
     if (clamp.lowest > -beyond_levels) {
         const auto lowest = static_cast<std::int64_t>(std::min(clamp.lowest, beyond_levels));

@@ -22,16 +22,27 @@ constexpr int norm_bits = 14;
 constexpr int entry_spacing_bits = exponent_bits - std::countr_zero(unsigned{exponential_entries - 1});
 
 /// How many times a level's exponential is halved against the highest level's.
-std::int64_t exponent_below(const RowFunction& function, std::int64_t highest, std::int64_t level) {
-    const UInt128 product = UInt128{static_cast<std::uint64_t>(highest - level)} * function.to_exponent.mantissa;
-    const UInt128 exponent = round_shift(product, function.to_exponent.shift - exponent_bits);
-    return static_cast<std::int64_t>(std::min(exponent, UInt128{1} << 62));
-}
+class Exponents {
+public:
+    Exponents(Multiplier to_exponent, std::int64_t highest)
+        : highest_(highest),
+          factor_(std::uint64_t{to_exponent.mantissa} << std::clamp(exponent_bits - to_exponent.shift, 0, 32)),
+          shift_(std::clamp(to_exponent.shift - exponent_bits, 0, 127)) {}
+
+    std::int64_t operator()(std::int64_t level) const {
+        const UInt128 exponent = (UInt128{static_cast<std::uint64_t>(highest_ - level)} * factor_) >> shift_;
+        return static_cast<std::int64_t>(std::min(exponent, UInt128{1} << 62));
+    }
+
+private:
+    std::int64_t highest_;
+    std::uint64_t factor_;
+    int shift_;
+};
 
 /// 2^-exponent, from the nearest entry and the first three terms of the series around it.
 std::int64_t power_of_half(std::span<const std::int32_t> table, std::int64_t exponent) {
-    const std::int64_t halvings = exponent >> exponent_bits;
-    if (halvings > power_bits) return 0;
+    const std::int64_t halvings = std::min<std::int64_t>(exponent >> exponent_bits, power_bits + 1);
     constexpr std::int64_t one = std::int64_t{1} << exponent_bits;
     constexpr auto ln2 = static_cast<std::int64_t>(std::numbers::ln2 * one);
     const std::int64_t fraction = exponent & (one - 1);
@@ -59,15 +70,16 @@ std::int64_t logarithm(UInt128 sum) {
 void finish_softmax(const RowFunction& function, std::span<const std::int32_t> table, const RowTotals& totals,
                     std::span<std::int64_t> part) {
     const auto sum = static_cast<UInt128>(std::max(totals.level_sum, Int128{1} << power_bits));
+    const Exponents exponent_of(function.to_exponent, totals.highest_level);
     if (function.kind == RowKind::log_softmax) {
         const std::int64_t log_sum = logarithm(sum);
-        for (std::int64_t& level : part) level = -exponent_below(function, totals.highest_level, level) - log_sum;
+        for (std::int64_t& level : part) level = -exponent_of(level) - log_sum;
         return;
     }
     constexpr int reciprocal_bits = 62;
     const auto reciprocal = static_cast<std::int64_t>((UInt128{1} << (power_bits + reciprocal_bits)) / sum);
     for (std::int64_t& level : part) {
-        const std::int64_t power = power_of_half(table, exponent_below(function, totals.highest_level, level));
+        const std::int64_t power = power_of_half(table, exponent_of(level));
         level = static_cast<std::int64_t>((Int128{power} * reciprocal) >> reciprocal_bits);
     }
 }
@@ -84,11 +96,13 @@ void finish_norm(const RowFunction& function, std::span<const std::int32_t> para
     const double spread = (squares - static_cast<double>(rest * rest) / length) / length + function.epsilon;
     const Multiplier inverse = multiplier_for(spread > 0 ? 1 / (length * std::sqrt(spread)) : 0);
 
+    // The inverse passes 1 only in a constant row, whose centered levels are all 0.
+    const int shift = std::clamp(inverse.shift - deviation_bits, 0, 127);
+    const Int128 slope = Int128{function.length} * inverse.mantissa;
+    const Int128 origin = sum * inverse.mantissa;
     for (std::size_t i = 0; i < part.size(); ++i) {
-        const Int128 centered = Int128{part[i]} * function.length - sum;
-        const auto magnitude = static_cast<std::int64_t>(
-            round_shift(magnitude_of(centered) * inverse.mantissa, inverse.shift - deviation_bits));
-        const Int128 scaled = Int128{centered < 0 ? -magnitude : magnitude} * parameters[2 * i];
+        const auto deviations = static_cast<std::int64_t>((part[i] * slope - origin) >> shift);
+        const Int128 scaled = Int128{deviations} * parameters[2 * i];
         part[i] = static_cast<std::int64_t>(scaled >> (deviation_bits - norm_bits)) +
                   (std::int64_t{parameters[2 * i + 1]} << norm_bits);
     }
@@ -145,9 +159,8 @@ void gather_row(const RowFunction& function, int pass, std::span<const std::int3
     } else if (pass == 0) {
         for (const std::int64_t level : part) sums.highest_level = std::max(sums.highest_level, level);
     } else {
-        for (const std::int64_t level : part) {
-            sums.level_sum += power_of_half(parameters, exponent_below(function, sums.highest_level, level));
-        }
+        const Exponents exponent_of(function.to_exponent, sums.highest_level);
+        for (const std::int64_t level : part) sums.level_sum += power_of_half(parameters, exponent_of(level));
     }
     totals = sums;
 }

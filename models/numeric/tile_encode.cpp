@@ -23,11 +23,11 @@ double bounded_power_of_two(int exponent) {
 
 /// What the kernels' own product would be.
 double round_to_odd(ExactLevel level) {
-    const UInt128 magnitude = magnitude_of(level.value);
-    const int excess = std::max(0, bit_length(magnitude) - binary64_bits);
-    const auto kept = static_cast<std::int64_t>(magnitude >> excess);
-    const std::int64_t odd = kept | (static_cast<UInt128>(kept) << excess != magnitude ? 1 : 0);
-    return static_cast<double>(level.value < 0 ? -odd : odd) * bounded_power_of_two(excess - level.shift);
+    // Two's complement needs no sign here: setting the floor's last bit gives the odd neighbor either way.
+    const int excess = std::max(0, significant_bits(level.value) - binary64_bits);
+    const bool is_inexact = (level.value & ((Int128{1} << excess) - 1)) != 0;
+    const std::int64_t odd = static_cast<std::int64_t>(level.value >> excess) | (is_inexact ? 1 : 0);
+    return static_cast<double>(odd) * bounded_power_of_two(excess - level.shift);
 }
 
 /// Lasts until the next call.
@@ -140,7 +140,7 @@ Exceptions encode_wide(std::span<const Sum> sums, std::span<const ChannelScale> 
     if (bit_length(used_bits) <= binary64_bits) return encode_exact<double>(levels, columns, false, clamp, tile);
 
     by_columns(sums, columns, levels, [](Sum sum, const ChannelScale& column) {
-        return round_to_odd(scale_exactly(sum + column.bias, column.multiplier));
+        return round_to_odd(multiply_exactly(sum + column.bias, column.multiplier));
     });
     return encode_exact<double>(levels, unit_scale, false, clamp, tile);
 }

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "models/numeric/format.h"
+#include "models/numeric/requantize.h"
 
-// Bit counts, powers of two and rounding shifts.
+// Bit counts, shifts and products of wide integers.
 namespace qboard::numeric {
 
 constexpr UInt128 magnitude_of(Int128 value) {
@@ -15,6 +15,9 @@ constexpr int bit_length(UInt128 value) {
     const auto high = static_cast<std::uint64_t>(value >> 64);
     return high != 0 ? 128 - std::countl_zero(high) : 64 - std::countl_zero(static_cast<std::uint64_t>(value));
 }
+
+/// Bits of two's complement below the run of sign bits.
+constexpr int significant_bits(Int128 value) { return bit_length(value ^ (value >> 127)); }
 
 /// Every whole number of up to this many bits is a binary64 number.
 inline constexpr int binary64_bits = 53;
@@ -28,6 +31,15 @@ constexpr UInt128 round_shift(UInt128 magnitude, int shift, Rounding rounding = 
     if (shift <= 0) return bit_length(magnitude) - shift > 126 ? UInt128{1} << 126 : magnitude << -shift;
     const bool ties_down = rounding == Rounding::half_even && ((magnitude >> shift) & 1) == 0;
     return (magnitude + (UInt128{1} << (shift - 1)) - (ties_down ? 1 : 0)) >> shift;
+}
+
+/// Exact for a sum of up to 96 bits. Only quotients and products of very wide levels have more, and one sticky bit then
+/// stands for what is dropped.
+constexpr ExactLevel multiply_exactly(Int128 sum, Multiplier multiplier) {
+    const int excess = significant_bits(sum) - 95;
+    if (excess <= 0) return {sum * multiplier.mantissa, multiplier.shift};
+    const Int128 kept = (sum >> excess) | ((sum & ((Int128{1} << excess) - 1)) != 0 ? 1 : 0);
+    return {kept * multiplier.mantissa, multiplier.shift - excess};
 }
 
 }  // namespace qboard::numeric
