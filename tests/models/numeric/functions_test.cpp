@@ -63,10 +63,11 @@ TEST_CASE("Tables follow their function over the whole range of any format") {
         double range;
         double tolerance;
     };
-    // A chord of width h is off by at most h^2 / 8 times the curvature, which is below 0.8 for both functions.
-    for (const Case c :
-         {Case{"int8", 8, 1e-7}, Case{"fp8_e5m2", 8, 1e-7}, Case{"int9", 8, 1e-7}, Case{"int16", 8, 1e-4},
-          Case{"e0m11", 8, 1e-4}, Case{"Q32.16", 32768, 2e-3}, Case{"mxfp8", 8, 2e-3}, Case{"mxfp4", 8, 2e-3}}) {
+    // A chord of width h is off by at most h^2 / 8 times the curvature, which is below 0.8 for both functions. Even
+    // spacing gives h = 1/32 or 1/16 over a range of 8; octaves give h = 1/16 or 1/8 near 1, whatever the range.
+    for (const Case c : {Case{"int8", 8, 1e-7}, Case{"fp8_e5m2", 8, 1e-7}, Case{"int9", 8, 1e-7},
+                         Case{"int16", 8, 1e-4}, Case{"e0m11", 8, 1e-4}, Case{"Q32.16", 32768, 2e-3},
+                         Case{"Q16.4", 2048, 5e-4}, Case{"mxfp8", 8, 4e-4}, Case{"mxfp4", 8, 4e-4}}) {
         for (const UnaryKind kind : {UnaryKind::gelu, UnaryKind::tanh}) {
             const Format input = named(c.format);
             const double step = c.range / static_cast<double>(largest_magnitude(input));

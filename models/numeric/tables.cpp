@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <cmath>
+
+#include "models/numeric/elementwise.h"
+#include "models/numeric/wide.h"
+
+namespace qboard::numeric {
+namespace {
+
+constexpr int segments = 512;
+
+/// Ends a table whose knots go by octaves. No result is this large.
+constexpr std::int32_t octaves_mark = std::numeric_limits<std::int32_t>::min();
+
+/// The lowest level in any tile. MXINT8 has a code below those that its encoder writes.
+std::int64_t lowest_held(const Format& format) {
+    return std::min(lowest_level(format), level_of(format, Code{1} << (format.bits - 1))) << format.block_shift_limit;
+}
+
+/// A level lies `offset / 2^shift` of the way from entry `from` to entry `to`.
+struct Place {
+    int from;
+    int to;
+    std::int64_t offset;
+    int shift;
+};
+
+/// Entries a power of two apart, one of them at 0. Best where the function bends across the whole range.
+class EvenKnots {
+public:
+    explicit EvenKnots(const Format& format) {
+        const std::int64_t lowest = lowest_held(format);
+        const std::int64_t highest = highest_level(format) << format.block_shift_limit;
+        while ((highest >> shift_) - (lowest >> shift_) >= segments) ++shift_;
+        first_ = lowest >> shift_;
+    }
+
+    static int count() { return segments + 1; }
+    std::int64_t level(int index) const { return (first_ + index) << shift_; }
+
+    Place place(std::int64_t level) const {
+        const auto from = static_cast<int>((level >> shift_) - first_);
+        return {from, from + 1, level & ((std::int64_t{1} << shift_) - 1), shift_};
+    }
+
+private:
+    int shift_ = 0;
+    std::int64_t first_ = 0;
+};
+
+/// Entries at a minifloat's values. Best where all the bend is near 0, as with a sigmoid of Q32.16.
+class OctaveKnots {
+public:
+    explicit OctaveKnots(const Format& format) {
+        const int length = bit_length(std::max(largest_magnitude(format), -lowest_held(format)));
+        while (octave_bits_ < length && (length - octave_bits_) << (octave_bits_ + 1) < segments / 2) ++octave_bits_;
+        side_ = (length - octave_bits_ + 1) << octave_bits_;
+    }
+
+    int count() const { return 2 * side_ + 1; }
+
+    std::int64_t level(int index) const {
+        const int away = std::abs(index - side_);
+        const int shift = std::max((away >> octave_bits_) - 1, 0);
+        const std::int64_t magnitude = std::int64_t{away - (shift << octave_bits_)} << shift;
+        return index < side_ ? -magnitude : magnitude;
+    }
+
+    Place place(std::int64_t level) const {
+        const std::int64_t away = std::abs(level);
+        const int shift = std::max(bit_length(away) - 1 - octave_bits_, 0);
+        const int direction = level < 0 ? -1 : 1;
+        const int from = side_ + direction * ((shift << octave_bits_) + static_cast<int>(away >> shift));
+        return {from, from + direction, away & ((std::int64_t{1} << shift) - 1), shift};
+    }
+
+private:
+    /// Each octave has 2^`octave_bits_` segments, and each sign has `side_`.
+    int octave_bits_ = 0;
+    int side_ = 0;
+};
+
+template <class Knots>
+void interpolate(const Knots& knots, std::span<const std::int32_t> table, std::span<std::int64_t> levels) {
+    for (std::int64_t& level : levels) {
+        const Place place = knots.place(level);
+        const Int128 rise = Int128{table[place.to]} - table[place.from];
+        level = table[place.from] + static_cast<std::int64_t>((rise * place.offset) >> place.shift);
+    }
+}
+
+/// Tables of a function that is measured in levels of the output.
+class Tabulator {
+public:
+    Tabulator(const UnaryFunction& function, const Format& input, double input_step, const Format& output,
+              double output_step)
+        : function_(function),
+          input_(input),
+          input_step_(input_step),
+          output_step_(output_step),
+          limit_(static_cast<double>(largest_magnitude(output))) {}
+
+    template <class LevelAt>
+    ScaledTable table(int count, LevelAt level_at) const {
+        std::vector<double> results(table_entries(input_));
+        double peak = 1;
+        for (int i = 0; i < count; ++i) {
+            // Far enough past the output's range to count as saturation, and near enough to leave entries precise.
+            results[i] = result(level_at(i), 4 * limit_);
+            peak = std::max(peak, std::abs(results[i]));
+        }
+        ScaledTable scaled{.multiplier = {1, 29 - std::ilogb(peak)}};
+        scaled.entries.reserve(results.size());
+        for (const double exact : results) {
+            scaled.entries.push_back(static_cast<std::int32_t>(std::round(std::ldexp(exact, scaled.multiplier.shift))));
+        }
+        return scaled;
+    }
+
+    /// The largest error of a table in the middle of each segment of `knots` that the input can reach.
+    template <class Knots>
+    double error_between(const Knots& knots, const ScaledTable& table) const {
+        double worst = 0;
+        for (int i = 1; i < knots.count(); ++i) {
+            const std::int64_t middle = std::clamp((knots.level(i - 1) + knots.level(i)) / 2, lowest_held(input_),
+                                                   highest_level(input_) << input_.block_shift_limit);
+            const double found =
+                static_cast<double>(look_up(table.entries, input_, middle)) * ratio_of(table.multiplier);
+            worst = std::max(worst, std::abs(std::clamp(found, -limit_, limit_) - result(middle, limit_)));
+        }
+        return worst;
+    }
+
+private:
+    double result(std::int64_t level, double limit) const {
+        const double exact = apply(function_, static_cast<double>(level) * input_step_) / output_step_;
+        return std::isnan(exact) ? 0 : std::clamp(exact, -limit, limit);
+    }
+
+    UnaryFunction function_;
+    Format input_;
+    double input_step_;
+    double output_step_;
+    double limit_;
+};
+
+}  // namespace
+
+int table_entries(const Format& input) { return has_entry_per_code(input) ? 1 << input.bits : segments + 1; }
+
+ScaledTable tabulate(const UnaryFunction& function, const Format& input, double input_step, const Format& output,
+                     double output_step) {
+    const Tabulator tabulator(function, input, input_step, output, output_step);
+    if (has_entry_per_code(input)) {
+        return tabulator.table(table_entries(input), [&](int code) { return level_of(input, code); });
+    }
+    const EvenKnots even(input);
+    const OctaveKnots octaves(input);
+    const ScaledTable by_even = tabulator.table(EvenKnots::count(), [&](int index) { return even.level(index); });
+    ScaledTable by_octaves = tabulator.table(octaves.count(), [&](int index) { return octaves.level(index); });
+    by_octaves.entries.back() = octaves_mark;
+    const auto error_of = [&](const ScaledTable& table) {
+        return std::max(tabulator.error_between(even, table), tabulator.error_between(octaves, table));
+    };
+    return error_of(by_octaves) < error_of(by_even) ? by_octaves : by_even;
+}
+
+std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, std::int64_t level) {
+    look_up(table, input, {&level, 1});
+    return level;
+}
+
+void look_up(std::span<const std::int32_t> table, const Format& input, std::span<std::int64_t> levels) {
+    if (has_entry_per_code(input)) {
+        for (std::int64_t& level : levels) level = table[encode(input, level, 0).code];
+    } else if (table[segments] == octaves_mark) {
+        interpolate(OctaveKnots(input), table, levels);
+    } else {
+        interpolate(EvenKnots(input), table, levels);
+    }
+}
+
+}  // namespace qboard::numeric
