@@ -69,6 +69,8 @@ Integers Call::integers(std::string_view name, std::optional<Integers> fallback)
 
 Numbers Call::numbers(std::string_view name) { return attribute<Numbers>(name, {}); }
 
+std::string Call::text(std::string_view name) { return attribute<std::string>(name, {}); }
+
 Value Call::tensor(std::string_view name) { return loader_.load(attribute<StoredTensor>(name, {})); }
 
 std::shared_ptr<const Body> Call::body(std::string_view name) {

@@ -33,6 +33,7 @@ public:
     double number(std::string_view name, std::optional<double> fallback = {});
     Integers integers(std::string_view name, std::optional<Integers> fallback = {});
     Numbers numbers(std::string_view name);
+    std::string text(std::string_view name);
     Value tensor(std::string_view name);
     std::shared_ptr<const Body> body(std::string_view name);
     bool flag(std::string_view name, bool fallback = false);
@@ -63,6 +64,7 @@ using Translate = Values (*)(Emitter& emitter, Call& call);
 using OperatorTable = std::map<std::string_view, Translate>;
 
 // Each family of operators has a file that ends in its table.
+OperatorTable attention_operators();
 OperatorTable constant_operators();
 OperatorTable elementwise_operators();
 OperatorTable index_operators();
@@ -73,12 +75,20 @@ OperatorTable quantized_operators();
 OperatorTable reduction_operators();
 OperatorTable window_operators();
 
-// The float forms that the QLinear operators share.
+// What other families, chiefly the QLinear operators, build on.
 Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& weights,
                const std::optional<Value>& bias);
 Value pool(Emitter& emitter, Call& call, const Value& input, bool takes_maximum);
 Value global_pool(Emitter& emitter, const Value& input, bool takes_maximum);
 Value gemm(Emitter& emitter, Call& call, Value left, Value right, std::optional<Value> addend);
+Value choose(Emitter& emitter, const Value& condition, const Value& chosen, const Value& other);
+/// Whether an additive mask hides everything along `axes`.
+Value hides_all(Emitter& emitter, const Value& mask, const Integers& axes);
+/// The truth values of a matrix on and above a diagonal, or on and below it.
+Value triangle_of(std::int64_t rows, std::int64_t cols, std::int64_t diagonal, bool is_upper);
+/// Run-time indices need a constant table.
+Value gather_along(Emitter& emitter, const Value& value, const Value& indices, std::int64_t axis);
+Value maximum_over(Emitter& emitter, const Value& value, const Integers& axes);
 Value softmax(Emitter& emitter, Call& call, const Value& input, RowKind kind, std::int64_t opset);
 
 }  // namespace qboard::import::onnx

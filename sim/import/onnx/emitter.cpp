@@ -70,6 +70,13 @@ void Emitter::spend(double elements) {
     if (spent_ > most_spent) refuse("the model's shapes and indices are over the limit of 2^26 elements in all");
 }
 
+std::optional<double> Emitter::filler_of(const Value& value) {
+    if (!value.constant || value.size() == 0 || spent_ + value.constant->work > most_spent / 4) return {};
+    const Numbers elements = numbers(value);
+    if (std::ranges::count(elements, elements[0]) != std::ssize(elements)) return {};
+    return elements[0];
+}
+
 Shape sample_shape(Shape shape) {
     if (!shape.empty() && shape[0] == 1) shape.erase(shape.begin());
     return with_rank(std::move(shape), 1);

@@ -51,6 +51,8 @@ public:
     Numbers numbers(const Value& value);
     Integers integers(const Value& value);
     void spend(double elements);
+    /// The one number that fills a constant, unless it is too costly to find out.
+    std::optional<double> filler_of(const Value& value);
 
 private:
     io::Place place_;

@@ -17,7 +17,8 @@ Dimensions named_dimensions(const DeclaredInput& input) {
     Dimensions dimensions = *input.dimensions;
     for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
         auto& [size, symbol] = dimensions[axis];
-        if (size < 1 && (symbol.empty() || symbol == "?")) symbol = fmt::format("{}.{}", input.name, axis);
+        if (size == 0) refuse("input '{}' is empty along axis {}", input.name, axis);
+        if (size < 0 && (symbol.empty() || symbol == "?")) symbol = fmt::format("{}.{}", input.name, axis);
     }
     return dimensions;
 }
@@ -25,17 +26,17 @@ Dimensions named_dimensions(const DeclaredInput& input) {
 /// The first open size that is called a batch, else the first size if it is open.
 const Dimension* batch_of(const Dimensions& dimensions) {
     for (const Dimension& dimension : dimensions) {
-        if (dimension.size < 1 && io::lower_case(dimension.symbol).find("batch") != std::string::npos)
+        if (dimension.size < 0 && io::lower_case(dimension.symbol).find("batch") != std::string::npos)
             return &dimension;
     }
-    return !dimensions.empty() && dimensions[0].size < 1 ? dimensions.data() : nullptr;
+    return !dimensions.empty() && dimensions[0].size < 0 ? dimensions.data() : nullptr;
 }
 
 /// A file has the input's axes, perhaps after one that counts samples.
 void learn_from_data(const Dimensions& dimensions, const Shape& data, Sizes& sizes) {
     if (data.size() != dimensions.size() && data.size() != dimensions.size() + 1) return;
     for (std::size_t axis = 0; axis < dimensions.size(); ++axis) {
-        if (dimensions[axis].size < 1)
+        if (dimensions[axis].size < 0)
             sizes.emplace(dimensions[axis].symbol, data[axis + data.size() - dimensions.size()]);
     }
 }
@@ -44,7 +45,7 @@ void check_symbols(const std::vector<Dimensions>& inputs, const Sizes& given) {
     std::set<std::string> symbols;
     for (const Dimensions& dimensions : inputs) {
         for (const auto& [size, symbol] : dimensions) {
-            if (size < 1) symbols.insert(symbol);
+            if (size < 0) symbols.insert(symbol);
         }
     }
     for (const auto& [symbol, size] : given) {
@@ -75,8 +76,8 @@ std::vector<Shape> settle_input_shapes(const std::vector<DeclaredInput>& inputs,
     std::string wanted;
     for (std::size_t i = 0; i < inputs.size(); ++i) {
         for (const auto& [size, symbol] : declared[i]) {
-            if (size < 1 && sizes.emplace(symbol, 1).second) wanted += fmt::format(" --dim {}=SIZE", symbol);
-            shapes[i].push_back(size < 1 ? sizes[symbol] : size);
+            if (size < 0 && sizes.emplace(symbol, 1).second) wanted += fmt::format(" --dim {}=SIZE", symbol);
+            shapes[i].push_back(size < 0 ? sizes[symbol] : size);
         }
         check_shape(shapes[i]);
     }

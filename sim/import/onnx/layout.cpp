@@ -56,6 +56,7 @@ Value reshape(Value value, Shape shape) {
         }
     }
     value.shape = std::move(shape);
+    value.unexpanded.reset();
     return value;
 }
 
@@ -157,13 +158,15 @@ Value take(Emitter& emitter, const Value& value, std::int64_t axis, Integers ind
 }
 
 Value expand(Emitter& emitter, const Value& value, const Shape& shape) {
-    if (value.constant) return expand_constant(value, shape);
-    Value result = reshape(value, with_rank(value.shape, std::ssize(shape)));
+    Value result =
+        value.constant ? expand_constant(value, shape) : reshape(value, with_rank(value.shape, std::ssize(shape)));
     for (std::int64_t axis = result.rank() - 1; axis >= 0; --axis) {
         if (result.shape[axis] == shape[axis]) continue;
         emitter.spend(static_cast<double>(shape[axis]));
         result = take(emitter, result, axis, Integers(shape[axis], 0));
     }
+    if (value.type == Type::boolean)
+        result.unexpanded = value.unexpanded ? value.unexpanded : std::make_shared<Value>(value);
     return result;
 }
 

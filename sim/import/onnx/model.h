@@ -38,7 +38,7 @@ struct Node {
     std::map<std::string, Attribute, std::less<>> attributes;
 };
 
-/// An open size is below 1, and may have a symbol.
+/// An open size is below 0, and may have a symbol.
 struct Dimension {
     std::int64_t size = 0;
     std::string symbol;

@@ -49,8 +49,8 @@ std::string bytes_of(const ::onnx::TensorProto& tensor) {
     if (tensor.float_data_size() > 0) return packed(tensor.float_data());
     if (tensor.double_data_size() > 0) return packed(tensor.double_data());
     if (tensor.int64_data_size() > 0) return packed(tensor.int64_data());
-    if (tensor.int32_data_size() + tensor.uint64_data_size() == 0) return {};
-    const std::size_t width = (traits_of(type_numbered(tensor.data_type())).bits + 7) / 8;
+    const TypeTraits* traits = find_type(tensor.data_type());
+    const std::size_t width = traits != nullptr ? (traits->bits + 7) / 8 : 1;
     if (tensor.uint64_data_size() > 0) return packed(tensor.uint64_data(), width);
     return packed(tensor.int32_data(), std::min(width, sizeof(std::int32_t)));
 }
@@ -103,7 +103,9 @@ DeclaredInput convert(const ::onnx::ValueInfoProto& given) {
     DeclaredInput input{given.name(), tensor.elem_type()};
     if (!tensor.has_shape()) return input;
     input.dimensions.emplace();
-    for (const auto& size : tensor.shape().dim()) input.dimensions->push_back({size.dim_value(), size.dim_param()});
+    for (const auto& size : tensor.shape().dim()) {
+        input.dimensions->push_back({size.has_dim_value() ? size.dim_value() : -1, size.dim_param()});
+    }
     return input;
 }
 

@@ -10,14 +10,16 @@ namespace qboard::import {
 namespace onnx {
 namespace {
 
-constexpr std::int64_t oldest_opset = 7;
+/// Before opset 7 these had other meanings. The other operators differed only in attributes, which are refused.
+constexpr std::array<std::string_view, 5> changed_in_opset_7{"BatchNormalization", "Dropout", "PRelu", "Tile",
+                                                             "Upsample"};
 
 const OperatorTable& operators() {
     static const OperatorTable all = [] {
         OperatorTable table;
         for (const auto family :
-             {constant_operators, elementwise_operators, index_operators, layout_operators, logic_operators,
-              matrix_operators, quantized_operators, reduction_operators, window_operators}) {
+             {attention_operators, constant_operators, elementwise_operators, index_operators, layout_operators,
+              logic_operators, matrix_operators, quantized_operators, reduction_operators, window_operators}) {
             table.merge(family());
         }
         return table;
@@ -122,6 +124,8 @@ public:
 private:
     void add_input(const DeclaredInput& input, const Shape& shape) {
         const Type type = type_numbered(input.type);
+        // Such as a key-value cache of length 0, which needs no data.
+        if (elements_of(shape) == 0) return bind(input.name, constant(type, shape, {}));
         emitter_.begin_node(input.name);
         graph::Layer layer = emitter_.layer(graph::Input{.holds_indices = !traits_of(type).is_float}, {});
         layer.shape = sample_shape(shape);
@@ -146,6 +150,9 @@ private:
 
     void translate(const Node& node) {
         if (node.outputs.empty()) refuse("it has no output");
+        if (opset_ < 7 && std::ranges::count(changed_in_opset_7, node.type) > 0) {
+            refuse("opset {} is too old; convert the model to 7 or later with onnx.version_converter", opset_);
+        }
         std::vector<std::optional<Value>> inputs(node.inputs.size());
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             if (!node.inputs[i].empty()) inputs[i] = value_named(node.inputs[i]);
@@ -203,10 +210,7 @@ graph::Graph read_onnx(const std::filesystem::path& path, const NetworkOptions& 
     const io::Place place = io::place_of(path.string());
     try {
         const onnx::Model model = onnx::parse_model(path);
-        if (model.opset < onnx::oldest_opset) {
-            onnx::refuse("has opset {}; convert it to {} or later with onnx.version_converter", model.opset,
-                         onnx::oldest_opset);
-        }
+
         return onnx::Reader(path, place, model.opset).read(model.body, options);
     } catch (const onnx::Refusal& refusal) {
         throw io::InputError(place, refusal.what());

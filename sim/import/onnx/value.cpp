@@ -31,10 +31,15 @@ constexpr std::array<TypeTraits, 15> types{{
 
 const TypeTraits& traits_of(Type type) { return *std::ranges::find(types, type, &TypeTraits::type); }
 
-Type type_numbered(std::int64_t number) {
+const TypeTraits* find_type(std::int64_t number) {
     for (const TypeTraits& traits : types) {
-        if (static_cast<std::int64_t>(traits.type) == number) return traits.type;
+        if (static_cast<std::int64_t>(traits.type) == number) return &traits;
     }
+    return nullptr;
+}
+
+Type type_numbered(std::int64_t number) {
+    if (const TypeTraits* traits = find_type(number)) return traits->type;
     refuse("element type {} is not supported; use bool, integers of 4 to 64 bits, or floats of 16 to 64", number);
 }
 

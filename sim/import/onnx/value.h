@@ -54,6 +54,7 @@ struct TypeTraits {
     bool is_float = false;
 };
 const TypeTraits& traits_of(Type type);
+const TypeTraits* find_type(std::int64_t number);
 /// Refuses the types that are not listed above.
 Type type_numbered(std::int64_t number);
 
@@ -84,6 +85,8 @@ struct Value {
     graph::LayerId layer = 0;
     /// A float constant was dequantized by this. For run-time codes, `layer` holds the values that they stand for.
     std::shared_ptr<const Quantization> quantization;
+    /// For truth values that were broadcast from smaller ones, which a Where can read instead.
+    std::shared_ptr<const Value> unexpanded;
 
     std::int64_t rank() const { return std::ssize(shape); }
     std::int64_t size() const { return elements_of(shape); }

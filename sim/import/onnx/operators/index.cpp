@@ -33,18 +33,16 @@ Values gather(Emitter& emitter, Call& call) {
     const Value& value = call.moved_input(0);
     const std::int64_t axis = axis_within(call.integer("axis", 0), value.rank());
     const Value indices = value.constant && value.is_float() ? call.input(1) : call.constant_input(1);
-    Shape shape = joined(joined({}, value.shape, 0, axis), indices.shape, 0, indices.rank());
-    shape = joined(shape, value.shape, axis + 1, value.rank());
-    check_shape(shape);
-    return {reshape(
-        indices.constant ? take(emitter, value, axis, emitter.integers(indices)) : embed(emitter, value, indices, axis),
-        shape)};
+    return {gather_along(emitter, value, indices, axis)};
 }
 
 Values gather_elements(Emitter& emitter, Call& call) {
     const Value& value = call.moved_input(0);
-    const Value indices = call.constant_input(1);
     const std::int64_t axis = axis_within(call.integer("axis", 0), value.rank());
+    // RoBERTa picks its token types from a row of zeros, by positions that depend on the input.
+    if (const auto filler = emitter.filler_of(value))
+        return {expand_constant(scalar(*filler, value.type), call.input(1).shape)};
+    const Value indices = call.constant_input(1);
     if (indices.rank() != value.rank()) refuse("its indices must have {} axes, like its data", value.rank());
     const Integers strides = strides_of(value.shape);
     Integers flat = emitter.integers(indices);
@@ -106,6 +104,14 @@ Values scatter_nd(Emitter& emitter, Call& call) {
 }
 
 }  // namespace
+
+Value gather_along(Emitter& emitter, const Value& value, const Value& indices, std::int64_t axis) {
+    Shape shape = joined(joined({}, value.shape, 0, axis), indices.shape, 0, indices.rank());
+    shape = joined(shape, value.shape, axis + 1, value.rank());
+    check_shape(shape);
+    if (indices.constant) return reshape(take(emitter, value, axis, emitter.integers(indices)), shape);
+    return reshape(embed(emitter, value, indices, axis), shape);
+}
 
 OperatorTable index_operators() {
     return {

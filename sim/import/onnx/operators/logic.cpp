@@ -16,6 +16,9 @@ Value as_type(Value value, Type type) {
     return value;
 }
 
+/// Infinities become the largest floats, since 0 times an infinity, and the difference of two, are NaN.
+Value finite(Emitter& emitter, const Value& value) { return unary(emitter, value, {}, {-FLT_MAX, FLT_MAX}, "finite"); }
+
 Value negation(Emitter& emitter, const Value& truth, std::string_view part = {}) {
     return affine(emitter, truth, -1, 1, part);
 }
@@ -39,7 +42,7 @@ Value cast_to(Emitter& emitter, Call& call, Type type) {
     const TypeTraits& from = traits_of(value.type);
     const TypeTraits& to = traits_of(type);
     if (value.type == type) return value;
-    if (type == Type::bfloat16) refuse("rounding to bfloat16 is not supported; export the model in float32");
+    if (type == Type::bfloat16 || to.bits < 8) refuse("a cast to {} is not supported", to.name);
     if (value.constant) {
         return from.is_float && to.is_float ? as_type(value, type) : map_constant(value, type, std::identity());
     }
@@ -56,10 +59,12 @@ Values cast(Emitter& emitter, Call& call) { return {cast_to(emitter, call, type_
 Values cast_like(Emitter& emitter, Call& call) { return {cast_to(emitter, call, call.moved_input(1).type)}; }
 
 template <class Holds>
-Values compare(Emitter& emitter, Call& call) {
-    Value left = call.input(0);
-    Value right = call.input(1);
-    if (left.constant && right.constant) return {zip_constants(left, right, Type::boolean, Holds())};
+Value compared(Emitter& emitter, Value left, Value right) {
+    if (left.constant && right.constant) return zip_constants(left, right, Type::boolean, Holds());
+    if (std::isinf(emitter.filler_of(left.constant ? left : right).value_or(0))) {
+        left = finite(emitter, left);
+        right = finite(emitter, right);
+    }
 
     // Each comparison is a test of a difference for being above 0, or for not being 0, or the opposite of one.
     const bool is_opposite = Holds()(0, 0);
@@ -68,7 +73,12 @@ Values compare(Emitter& emitter, Call& call) {
     if (below && !above) std::swap(left, right);
     const Value difference = binary(emitter, BinaryKind::subtract, left, right, "difference");
     const Value truth = below && above ? is_nonzero(emitter, difference) : is_positive(emitter, difference);
-    return {is_opposite ? negation(emitter, truth, "not") : truth};
+    return is_opposite ? negation(emitter, truth, "not") : truth;
+}
+
+template <class Holds>
+Values compare(Emitter& emitter, Call& call) {
+    return {compared<Holds>(emitter, call.input(0), call.input(1))};
 }
 
 Values logical_not(Emitter& emitter, Call& call) { return {negation(emitter, call.input(0))}; }
@@ -76,14 +86,6 @@ Values logical_not(Emitter& emitter, Call& call) { return {negation(emitter, cal
 template <BinaryKind kind>
 Values connect(Emitter& emitter, Call& call) {
     return {binary(emitter, kind, call.input(0), call.input(1))};
-}
-
-/// `value` where `truth` holds, and 0 elsewhere. An infinity becomes the largest float, as 0 times it would be NaN.
-Value kept_where(Emitter& emitter, const Value& truth, Value value, std::string_view part) {
-    if (value.constant) {
-        value = map_constant(value, value.type, [](double x) { return std::clamp<double>(x, -FLT_MAX, FLT_MAX); });
-    }
-    return binary(emitter, BinaryKind::multiply, value, truth, part);
 }
 
 Value choose_constants(const Value& truth, const Value& chosen, const Value& other, const Shape& shape) {
@@ -97,47 +99,43 @@ Value choose_constants(const Value& truth, const Value& chosen, const Value& oth
     });
 }
 
-/// The one number that fills a constant.
-std::optional<double> filler_of(const Value& value) {
-    constexpr double most_work = 1 << 16;
-    if (!value.constant || value.size() == 0 || value.constant->work > most_work) return {};
-    const Numbers elements = value.constant->make();
-    return std::ranges::count(elements, elements[0]) == std::ssize(elements) ? std::optional(elements[0])
-                                                                             : std::nullopt;
+const Recipe* recipe_if_softmax(const Emitter& emitter, const Value& value) {
+    const Recipe* recipe = emitter.recipe_of(value);
+    const auto* row = recipe != nullptr ? emitter.builder[value.layer].as<graph::RowFunction>() : nullptr;
+    return row != nullptr && row->kind == RowKind::softmax ? recipe : nullptr;
 }
 
-Value choose(Emitter& emitter, const Value& truth, const Value& chosen, const Value& other) {
-    const Shape shape = broadcast_shape(truth.shape, broadcast_shape(chosen.shape, other.shape));
-    if (truth.constant && chosen.constant && other.constant) return choose_constants(truth, chosen, other, shape);
-    if (const auto always = filler_of(truth)) return expand(emitter, *always != 0 ? chosen : other, shape);
-
-    const std::array sides{chosen, other};
-    const std::array fillers{filler_of(chosen), filler_of(other)};
-    Values terms;
-    for (const int side : {0, 1}) {
-        const std::optional<double>& filler = fillers[side];
-        if (filler == 0) continue;
-        const Value value = filler ? scalar(*filler, chosen.type) : sides[side];
-        if (!value.constant && std::abs(fillers[1 - side].value_or(0)) >= overwhelming) {
-            terms.push_back(value);
-        } else {
-            const Value holds = side == 0 ? truth : negation(emitter, truth, "not");
-            terms.push_back(kept_where(emitter, as_type(holds, chosen.type), value, side == 0 ? "then" : "else"));
-        }
-    }
-    if (terms.empty()) terms.push_back(scalar(0, chosen.type));
-    return expand(emitter, terms.size() == 1 ? terms[0] : binary(emitter, BinaryKind::add, terms[0], terms[1]), shape);
+/// A softmax gives NaN for a row of minus infinities, and no factor takes NaN away. This one gives equal weights.
+Value without_nans(Emitter& emitter, const Value& value) {
+    const Recipe* recipe = recipe_if_softmax(emitter, value);
+    if (recipe == nullptr) return value;
+    const graph::RowFunction row{RowKind::softmax, recipe->axes.front(), std::ssize(recipe->axes)};
+    const Value safe =
+        row_function(emitter, unary(emitter, recipe->operands[0], {}, {.lowest = -FLT_MAX}, "finite"), row);
+    std::swap(emitter.builder[safe.layer].name, emitter.builder[value.layer].name);
+    return safe;
 }
 
 Values where(Emitter& emitter, Call& call) { return {choose(emitter, call.input(0), call.input(1), call.input(2))}; }
 
-/// Exports guard a softmax against rows that are all minus infinity. Masks here are finite, so none gives NaN.
+/// The mask that was added to a product to give these scores, or failing that the scores.
+Value mask_of(const Emitter& emitter, const Value& scores) {
+    const Recipe* sum = emitter.recipe_of(scores);
+    const auto* op = sum != nullptr ? emitter.builder[scores.layer].as<graph::Binary>() : nullptr;
+    if (op == nullptr || op->kind != BinaryKind::add) return scores;
+    const Value& product = sum->operands[0];
+    if (product.constant || !emitter.builder[product.layer].is<graph::MatMul>()) return scores;
+    return reshape(sum->operands[1], with_rank(sum->operands[1].shape, scores.rank()));
+}
+
+/// Exports guard a softmax against rows that are masked entirely, which are its only NaNs.
 Values is_nan(Emitter& emitter, Call& call) {
     const Value value = call.input(0);
     if (value.constant) return {map_constant(value, Type::boolean, [](double x) { return std::isnan(x) ? 1.0 : 0.0; })};
-    const auto* row = emitter.builder[value.layer].as<graph::RowFunction>();
-    if (row == nullptr || row->kind != RowKind::softmax) refuse("it is supported only on a constant or a softmax");
-    return {scalar(0, Type::boolean)};
+    const Recipe* softmax = recipe_if_softmax(emitter, value);
+    if (softmax == nullptr) refuse("it is supported only on a constant or a softmax");
+    const Value is_masked = hides_all(emitter, mask_of(emitter, softmax->operands[0]), softmax->axes);
+    return {expand(emitter, is_masked, value.shape)};
 }
 
 Values triangle(Emitter& emitter, Call& call) {
@@ -145,8 +143,43 @@ Values triangle(Emitter& emitter, Call& call) {
     const std::int64_t cols = value.shape[axis_within(-1, value.rank())];
     const std::int64_t rows = value.shape[axis_within(-2, value.rank())];
     const std::int64_t diagonal = call.has_input(1) ? emitter.integers(reshape(call.constant_input(1), {}))[0] : 0;
-    const bool is_upper = call.flag("upper", true);
-    const Value kept = computed(Type::boolean, {rows, cols}, {}, [=] {
+    const Value kept = triangle_of(rows, cols, diagonal, call.flag("upper", true));
+    return {choose(emitter, kept, value, scalar(0, value.type))};
+}
+
+}  // namespace
+
+Value choose(Emitter& emitter, const Value& condition, const Value& chosen, const Value& other) {
+    const Shape shape = broadcast_shape(condition.shape, broadcast_shape(chosen.shape, other.shape));
+    const Value& truth = condition.unexpanded ? *condition.unexpanded : condition;
+    if (truth.constant && chosen.constant && other.constant) return choose_constants(truth, chosen, other, shape);
+    if (const auto always = emitter.filler_of(truth)) return expand(emitter, *always != 0 ? chosen : other, shape);
+
+    const std::array sides{chosen, other};
+    const std::array fillers{emitter.filler_of(chosen), emitter.filler_of(other)};
+    Values terms;
+    for (const int side : {0, 1}) {
+        const std::optional<double>& filler = fillers[side];
+        if (filler == 0) continue;
+        const Value value = filler ? scalar(*filler, chosen.type) : without_nans(emitter, sides[side]);
+        if (!value.constant && std::abs(fillers[1 - side].value_or(0)) >= overwhelming) {
+            terms.push_back(value);
+        } else {
+            const Value holds = side == 0 ? truth : negation(emitter, truth, "not");
+            terms.push_back(binary(emitter, BinaryKind::multiply, value.constant ? finite(emitter, value) : value,
+                                   as_type(holds, chosen.type), side == 0 ? "then" : "else"));
+        }
+    }
+    if (terms.empty()) terms.push_back(scalar(0, chosen.type));
+    return expand(emitter, terms.size() == 1 ? terms[0] : binary(emitter, BinaryKind::add, terms[0], terms[1]), shape);
+}
+
+Value hides_all(Emitter& emitter, const Value& mask, const Integers& axes) {
+    return compared<std::less_equal<>>(emitter, maximum_over(emitter, mask, axes), scalar(-FLT_MAX));
+}
+
+Value triangle_of(std::int64_t rows, std::int64_t cols, std::int64_t diagonal, bool is_upper) {
+    return computed(Type::boolean, {rows, cols}, {}, [=] {
         Numbers truths(rows * cols);
         for (std::int64_t i = 0; i < rows * cols; ++i) {
             const std::int64_t above = i % cols - i / cols;
@@ -154,10 +187,7 @@ Values triangle(Emitter& emitter, Call& call) {
         }
         return truths;
     });
-    return {choose(emitter, kept, value, scalar(0, value.type))};
 }
-
-}  // namespace
 
 OperatorTable logic_operators() {
     return {{"Cast", cast},

@@ -93,11 +93,7 @@ Values running_sum(Emitter& emitter, Call& call) {
         });
         return {transpose(emitter, sums, order)};
     }
-    const Value ones = computed(Type::float32, {size, size}, {}, [=] {
-        Numbers elements(size * size);
-        for (std::int64_t i = 0; i < size * size; ++i) elements[i] = (i % size - i / size) * direction >= lag ? 1 : 0;
-        return elements;
-    });
+    const Value ones = triangle_of(size, size, lag * direction, direction > 0);
     return {transpose(emitter, matmul(emitter, rows, ones), order, "restore")};
 }
 
@@ -121,8 +117,19 @@ template <RowKind kind>
 Values row_norm(Emitter& emitter, Call& call) {
     const Value value = call.float_input(0);
     const std::int64_t axis = axis_within(call.integer("axis", -1), value.rank());
-    const Value norm = row_function(emitter, value, {kind, axis, value.rank() - axis, epsilon_of(call)});
-    return {scaled_and_shifted(emitter, norm, call.input(1), call.optional_input(2))};
+    const double epsilon = epsilon_of(call);
+    const Value norm = row_function(emitter, value, {kind, axis, value.rank() - axis, epsilon});
+    const Value result = scaled_and_shifted(emitter, norm, call.input(1), call.optional_input(2));
+    if (kind == RowKind::rms_norm || call.output_count() == 1 || value.constant) return {result};
+
+    Integers axes = sequence(value.rank());
+    axes.erase(axes.begin(), axes.begin() + axis);
+    const Value mean = reduce(emitter, value, false, axes, "mean");
+    const Value squares = power(emitter, binary(emitter, BinaryKind::subtract, value, mean, "centre"), 2, "square");
+    const Value variance = reduce(emitter, squares, false, axes, "variance");
+    emitter.share(mean);
+    return {result, mean,
+            unary(emitter, variance, {UnaryKind::power, -0.5, static_cast<float>(epsilon)}, {}, "inverse")};
 }
 
 /// One parameter for each channel of `value`, in a shape that broadcasts.
@@ -177,6 +184,10 @@ Values local_response_norm(Emitter& emitter, Call& call) {
 }
 
 }  // namespace
+
+Value maximum_over(Emitter& emitter, const Value& value, const Integers& axes) {
+    return reduced(emitter, Reduction::maximum, value, axes);
+}
 
 Value softmax(Emitter& emitter, Call& call, const Value& input, RowKind kind, std::int64_t opset) {
     // Before opset 13, a row is everything from the axis on.

@@ -10,13 +10,14 @@ constexpr std::int64_t largest_window_number = 1 << 20;
 
 enum class AutoPad : std::uint8_t { not_set, valid, same_upper, same_lower };
 
-/// A node's window, with a 1-D one in the columns.
+/// A node's window in depth, rows and columns. One of fewer axes takes the last.
 struct Geometry {
-    graph::Window window;
+    std::array<graph::WindowAxis, 3> axes;
     AutoPad auto_pad = AutoPad::not_set;
     std::int64_t spatial = 2;
 
-    graph::WindowAxis& axis(std::int64_t index) { return window[index + 2 - spatial]; }
+    graph::WindowAxis& axis(std::int64_t index) { return axes[index + 3 - spatial]; }
+    graph::Window plane() const { return {axes[1], axes[2]}; }
     bool keeps_size() const { return auto_pad == AutoPad::same_upper || auto_pad == AutoPad::same_lower; }
 
     /// An odd total puts one more after for SAME_UPPER, else before.
@@ -38,8 +39,9 @@ Integers window_numbers(Call& call, std::string_view name, std::optional<Integer
 }
 
 Geometry read_geometry(Call& call, const Value& input, const Value* weights) {
-    if (input.rank() != 3 && input.rank() != 4) {
-        refuse("only 1-D and 2-D windows are supported, but its input is {}", to_string(input.shape));
+    const std::int64_t most_axes = weights != nullptr ? 2 : 3;
+    if (input.rank() < 3 || input.rank() > 2 + most_axes) {
+        refuse("only windows of 1 to {} axes are supported, but its input is {}", most_axes, to_string(input.shape));
     }
     if (weights != nullptr && weights->rank() != input.rank()) {
         refuse("its weights {} do not suit its input {}", to_string(weights->shape), to_string(input.shape));
@@ -85,7 +87,7 @@ graph::LayerId planes_of(Emitter& emitter, const Value& input) {
 
 Value from_planes(const Emitter& emitter, const Value& input, graph::LayerId layer) {
     Value result = result_of(emitter, input, {}, layer);
-    result.shape = with_rank(result.shape, 4);
+    result.shape = with_rank(result.shape, std::max<std::int64_t>(input.rank(), 4));
     if (input.rank() == 3) result.shape.erase(result.shape.begin() + 2);
     return result;
 }
@@ -127,7 +129,7 @@ Values conv_transpose(Emitter& emitter, Call& call) {
     }
     const std::int64_t groups = call.integer("group", 1);
     check_shape({groups, weights.shape[1]});
-    const graph::Conv op{.filters = weights.shape[1] * groups, .groups = groups, .window = geometry.window};
+    const graph::Conv op{.filters = weights.shape[1] * groups, .groups = groups, .window = geometry.plane()};
     graph::Layer layer = weighted_layer(emitter, op, input, weights, constant_bias(call));
     return {from_planes(emitter, input, add_conv_transpose(emitter.builder, std::move(layer), op))};
 }
@@ -150,7 +152,7 @@ Values whole_pool(Emitter& emitter, Call& call) {
 Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& weights,
                const std::optional<Value>& bias) {
     const Geometry geometry = read_sliding_geometry(call, input, &weights);
-    const graph::Conv op{.filters = weights.shape[0], .groups = call.integer("group", 1), .window = geometry.window};
+    const graph::Conv op{.filters = weights.shape[0], .groups = call.integer("group", 1), .window = geometry.plane()};
     graph::Layer layer = weighted_layer(emitter, op, input, weights, bias);
     layer.fixed_weights = encoding_of(weights.quantization.get(), 0);
     return from_planes(emitter, input, emitter.builder.add(std::move(layer)));
@@ -158,11 +160,25 @@ Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& we
 
 Value pool(Emitter& emitter, Call& call, const Value& input, bool takes_maximum) {
     const Geometry geometry = read_sliding_geometry(call, input, nullptr);
-    const graph::Pool op{.takes_maximum = takes_maximum,
-                         .window = geometry.window,
-                         .ceil_mode = call.flag("ceil_mode") && !geometry.keeps_size(),
-                         .counts_padding = !takes_maximum && call.flag("count_include_pad")};
-    return from_planes(emitter, input, emitter.builder.add(emitter.layer(op, {planes_of(emitter, input)})));
+    graph::Pool op{.takes_maximum = takes_maximum,
+                   .window = geometry.plane(),
+                   .ceil_mode = call.flag("ceil_mode") && !geometry.keeps_size(),
+                   .counts_padding = !takes_maximum && call.flag("count_include_pad")};
+    const auto slide = [&](const Value& value) {
+        return from_planes(emitter, value, emitter.builder.add(emitter.layer(op, {planes_of(emitter, value)})));
+    };
+    if (geometry.spatial < 3) return slide(input);
+
+    // A pool is separable, so depth follows as the rows of a second one. PyTorch's LRN pools in depth alone.
+    const bool pools_planes = std::ranges::any_of(op.window, [](const graph::WindowAxis& axis) {
+        return axis.kernel * axis.stride > 1 || axis.before + axis.after > 0;
+    });
+    const Value planes = pools_planes ? slide(input) : input;
+    Shape shape = planes.shape;
+    op.window = {geometry.axes[0], {}};
+    const Value result = slide(reshape(planes, {shape[0], shape[1], shape[2], shape[3] * shape[4]}));
+    shape[2] = result.shape[2];
+    return reshape(result, shape);
 }
 
 Value global_pool(Emitter& emitter, const Value& input, bool takes_maximum) {
