@@ -9,19 +9,11 @@
 #include "models/numeric/elementwise.h"
 #include "models/numeric/rows.h"
 #include "models/numeric/selection.h"
+#include "models/numeric/sliding_axis.h"
 
 namespace qboard::isa {
 
-/// One spatial axis of a sliding window. Output `o` and tap `t` read input `o * stride + t * dilation - before`.
-struct WindowAxis {
-    std::uint32_t inputs = 1;
-    std::uint32_t outputs = 1;
-    std::uint32_t taps = 1;
-    std::uint32_t stride = 1;
-    std::uint32_t dilation = 1;
-    /// Pools only, which skip what lies outside the tile. A `Multiply` finds its padding in the tile.
-    std::int32_t before = 0;
-};
+using WindowAxis = numeric::SlidingAxis;
 
 enum class Dataflow : std::uint8_t { weight_stationary, output_stationary, input_stationary };
 

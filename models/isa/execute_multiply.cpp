@@ -6,13 +6,13 @@
 namespace qboard::isa {
 namespace {
 
-numeric::ConvolutionAxis checked(const WindowAxis& axis) {
+WindowAxis checked(const WindowAxis& axis) {
     const std::uint64_t last =
         std::uint64_t{axis.outputs - 1} * axis.stride + std::uint64_t{axis.taps - 1} * axis.dilation;
     if (last >= axis.inputs) {
         throw Fault(fmt::format("a window reaches input {} of a tile that has {}", last, axis.inputs));
     }
-    return {axis.inputs, axis.outputs, axis.taps, axis.stride, axis.dilation};
+    return axis;
 }
 
 }  // namespace

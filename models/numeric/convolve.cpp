@@ -77,8 +77,8 @@ public:
 private:
     void list_pixels() {
         thread_local Scratch scratch;
-        const ConvolutionAxis rows = shape_.rows;
-        const ConvolutionAxis cols = shape_.cols;
+        const SlidingAxis rows = shape_.rows;
+        const SlidingAxis cols = shape_.cols;
         pixels_ = scratch.take<std::uint32_t>(std::size_t{shape_.images} * rows.outputs * cols.outputs);
         const std::uint32_t spacing = cols.stride * pixel_size_;
         std::uint32_t* next = pixels_.data();
@@ -92,8 +92,8 @@ private:
 
     void list_steps() {
         thread_local Scratch scratch;
-        const ConvolutionAxis rows = shape_.rows;
-        const ConvolutionAxis cols = shape_.cols;
+        const SlidingAxis rows = shape_.rows;
+        const SlidingAxis cols = shape_.cols;
         // Where a row of taps is one run of the input, pairs cross taps, so 3 channels waste next to nothing.
         const std::uint32_t joined_taps = shape_.groups == 1 && cols.dilation == 1 ? cols.taps : 1;
         const std::uint32_t run = joined_taps * shape_.in_channels;

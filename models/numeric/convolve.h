@@ -3,18 +3,10 @@
 #include <cstdint>
 #include <span>
 
+#include "models/numeric/sliding_axis.h"
 #include "models/numeric/tile.h"
 
 namespace qboard::numeric {
-
-/// Output `o` and tap `t` read input `o * stride + t * dilation`.
-struct ConvolutionAxis {
-    std::uint32_t inputs = 1;
-    std::uint32_t outputs = 1;
-    std::uint32_t taps = 1;
-    std::uint32_t stride = 1;
-    std::uint32_t dilation = 1;
-};
 
 struct Convolution {
     /// [images][rows.inputs][cols.inputs][groups][in_channels]
@@ -22,8 +14,8 @@ struct Convolution {
     /// [rows.taps][cols.taps][in_channels][groups][out_channels]
     Tile weights;
     std::uint32_t images = 1;
-    ConvolutionAxis rows;
-    ConvolutionAxis cols;
+    SlidingAxis rows;
+    SlidingAxis cols;
     std::uint32_t groups = 1;
     std::uint32_t in_channels = 1;
     std::uint32_t out_channels = 1;

@@ -105,16 +105,15 @@ void decode_through(const Tile& tile, std::span<Level> levels) {
 template <class Level>
 void decode_tile(const Tile& tile, std::span<Level> levels) {
     thread_local Scratch scratch;
-    if (std::is_floating_point_v<Level> && tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
-        std::memcpy(levels.data(), tile.codes, tile.elements * sizeof(Level));
-    } else if constexpr (std::is_same_v<Level, std::int16_t>) {
+    if constexpr (std::is_same_v<Level, std::int16_t>) {
         HWY_DYNAMIC_DISPATCH(decode_shorts)(tile, levels.data(), scratch);
-    } else if constexpr (!std::is_same_v<Level, double>) {
-        decode_through<double>(tile, levels);
-    } else if (tile.format.is_float()) {
-        decode_through<float>(tile, levels);
-    } else {
+    } else if (std::is_floating_point_v<Level> && tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
+        std::memcpy(levels.data(), tile.codes, tile.elements * sizeof(Level));
+    } else if constexpr (std::is_same_v<Level, double>) {
+        if (tile.format.is_float()) return decode_through<float>(tile, levels);
         HWY_DYNAMIC_DISPATCH(decode_doubles)(tile, levels.data(), scratch);
+    } else {
+        decode_through<double>(tile, levels);
     }
 }
 
