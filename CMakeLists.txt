@@ -11,6 +11,7 @@ endif()
 
 option(QBOARD_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(QBOARD_BUILD_TESTS "Build the tests" ON)
+option(QBOARD_BUILD_FUZZERS "Build the libFuzzer targets" OFF)
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -28,6 +29,9 @@ include(scripts/cmake/folder_library.cmake)
 
 add_subdirectory(models)
 add_subdirectory(sim)
+if(QBOARD_BUILD_FUZZERS)
+    add_subdirectory(tests/fuzz)
+endif()
 if(QBOARD_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

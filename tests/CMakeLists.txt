@@ -34,9 +34,9 @@ qboard_folder_test(models/board)
 
 qboard_folder_test(sim/io)
 
-qboard_folder_test(sim/graph)
+qboard_folder_test(sim/graph qboard_reference)
 
-qboard_folder_test(sim/import)
+qboard_folder_test(sim/import qboard_reference)
 
 qboard_folder_test(sim/reference)
 

@@ -29,9 +29,10 @@ std::string text_at(const Row& row, std::size_t index) {
     return index < row.size() && !row[index].is_null() ? row[index].as_text() : "";
 }
 
-/// The cells after the name, up to the first gap.
+/// Among those that a convolution needs.
 std::size_t filled_cells(const Row& row) {
-    return std::find_if(row.begin() + 1, row.end(), std::mem_fn(&Node::is_null)) - row.begin() - 1;
+    const auto cells = std::span(row).subspan(1, std::min(row.size() - 1, conv_columns.size()));
+    return cells.size() - std::ranges::count_if(cells, &Node::is_null);
 }
 
 struct Topology {

@@ -35,6 +35,11 @@ struct Entries {
     }
 
     std::string_view key(std::size_t position) const { return map[position].first; }
+
+    std::optional<std::size_t> position_of(std::string_view wanted) const {
+        const auto found = std::ranges::lower_bound(by_key, wanted, {}, [&](std::size_t i) { return key(i); });
+        return found != by_key.end() && key(*found) == wanted ? std::optional(*found) : std::nullopt;
+    }
 };
 
 }  // namespace
@@ -148,9 +153,8 @@ const Node::Map& Node::as_map() const {
 const Node* Node::find(std::string_view key) const {
     if (is_null()) return nullptr;
     const Map& map = as_map();
-    const Entries& all = *data_->entries;
-    const auto found = std::ranges::lower_bound(all.by_key, key, {}, [&](std::size_t i) { return all.key(i); });
-    return found != all.by_key.end() && all.key(*found) == key ? &map[*found].second : nullptr;
+    const auto position = data_->entries->position_of(key);
+    return position ? &map[*position].second : nullptr;
 }
 
 const Node& Node::at(std::string_view key) const {
@@ -161,9 +165,13 @@ const Node& Node::at(std::string_view key) const {
 void Node::allow_keys(const std::vector<std::string>& keys) const {
     if (is_null()) return;
     const Map& map = as_map();
+    std::vector<bool> is_allowed(map.size());
+    for (const std::string& key : keys) {
+        if (const auto position = data_->entries->position_of(key)) is_allowed[*position] = true;
+    }
     for (std::size_t i = 0; i < map.size(); ++i) {
+        if (is_allowed[i]) continue;
         const auto& [key, value] = map[i];
-        if (std::ranges::find(keys, key) != keys.end()) continue;
         std::string cure = suggestion(key, keys);
         if (value.is_null() && key.find_first_of(":=") != std::string::npos) {
             cure = "write 'key: value', with a space after the colon";

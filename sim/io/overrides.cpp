@@ -13,7 +13,7 @@ std::vector<std::string> keys_of(std::string_view path) {
     if (path.starts_with(layers)) {
         path.remove_prefix(layers.size());
         std::size_t end = path.rfind('.');
-        for (const std::string_view section : {".weights", ".activations", ".calibration"}) {
+        for (const std::string_view section : {".weights", ".activations"}) {
             if (path.substr(0, end).ends_with(section)) {
                 end = path.substr(0, end).size() - section.size();
                 break;

@@ -28,7 +28,7 @@ Node take_cell(std::string_view& rest, char separator, bool is_first, Place plac
             i = rest.size();
         } else if (rest[i] == '"' && opens_quote) {
             is_quoted = !is_quoted;
-            if (is_quoted && i > 0) text += '"';
+            if (is_quoted && i > 0) length = (text += '"').size();
         } else if (const std::size_t space = space_at(rest.substr(i))) {
             text += ' ';
             i += space - 1;

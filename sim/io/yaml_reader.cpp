@@ -29,6 +29,8 @@ struct Subtree {
     Node node;
     std::size_t values = 1;
     std::size_t height = 0;
+    /// An unquoted `<<`.
+    bool is_merge_key = false;
 };
 
 /// A list or map that is still being read. A map's keys and values alternate.
@@ -38,6 +40,8 @@ struct Collection {
     Node::List children;
     std::size_t values = 1;
     std::size_t height = 1;
+    /// Rising positions in `children`.
+    std::vector<std::size_t> merge_keys;
 };
 
 /// The map's own keys win over those that `<<` brings, and earlier sources over later ones.
@@ -51,7 +55,7 @@ Node map_of(const Collection& collection) {
         if (key.is_null() || key.is_list() || key.is_map()) {
             key.fail("a key must be a name; look for a stray comma, colon or bracket");
         }
-        if (key.as_text() != "<<") {
+        if (!std::ranges::binary_search(collection.merge_keys, i)) {
             entries.emplace_back(key.as_text(), value);
             places.push_back(key.place());
         } else if (value.is_list()) {
@@ -114,7 +118,9 @@ public:
         if (!is_quoted && text.find(no_break_space) != std::string::npos) {
             throw InputError(place_at(mark), "there is a non-breaking space here; type a plain space instead");
         }
-        attach({Node(text, is_quoted, place_at(mark)), 1 + text.size() / characters_per_value}, anchor);
+        attach({Node(text, is_quoted, place_at(mark)), 1 + text.size() / characters_per_value, 0,
+                !is_quoted && text == "<<"},
+               anchor);
     }
 
     void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
@@ -152,6 +158,7 @@ private:
             Collection& parent = open_.back();
             parent.values += tree.values;
             parent.height = std::max(parent.height, tree.height + 1);
+            if (tree.is_merge_key) parent.merge_keys.push_back(parent.children.size());
             parent.children.push_back(std::move(tree.node));
         } else if (!tree.node.is_null()) {
             if (!root_.is_null()) tree.node.fail("a second YAML document starts here; keep one document in a file");

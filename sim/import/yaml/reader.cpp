@@ -163,9 +163,10 @@ private:
             const std::size_t layers_before = builder_.size();
             const std::string use = repeat != nullptr ? fmt::format("{}.{}", name, i) : name;
             Scope inner{.outer = &scope, .depth = scope.depth + 1, .prefix = use + '.'};
-            inputs.resize(std::max<std::size_t>(inputs.size(), 1));
-            inputs[0] = expand(block, arguments(defaults, entry, i == 0 ? first : nullptr), inputs, entry, inner);
-            if (repeat != nullptr) bind(use, inputs[0], entry);
+            const LayerId result =
+                expand(block, arguments(defaults, entry, i == 0 ? first : nullptr), inputs, entry, inner);
+            inputs[0] = result;
+            if (repeat != nullptr) bind(use, result, entry);
             if (i > 0 && (builder_.size() - layers_before) * (count - i) > graph::most_layers) refuse_size(entry);
         }
         return inputs[0];
@@ -187,7 +188,7 @@ private:
                    Scope& scope) {
         const Node* listed = block.find("inputs");
         const Node::List names = listed != nullptr ? items_of(*listed) : Node::List{Node("input")};
-        if (names.size() != inputs.size() || builder_.size() == 0) {
+        if (names.size() != inputs.size() || inputs.empty()) {
             entry.fail(fmt::format("the block takes {} input(s); list that many in `inputs`", names.size()));
         }
         for (std::size_t i = 0; i < names.size(); ++i) {
@@ -195,6 +196,7 @@ private:
             bind(scope.prefix + names[i].as_text(), inputs[i], entry);
         }
         scope.previous = inputs[0];
+        expanded_values_ += parameters.as_map().size() + names.size();
         const Node layers = substitute(block.at("layers"), parameters, expanded_values_);
         if (expanded_values_ > most_expanded_values || builder_.size() > graph::most_layers) refuse_size(entry);
         return read_entries(layers.as_list(), scope);
