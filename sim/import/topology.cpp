@@ -68,9 +68,13 @@ Topology classify(std::vector<Row> rows) {
 
 std::int64_t size_in(const Row& row, std::size_t index, std::string_view column) {
     const Node& cell = row[index];
-    if (!cell.is_number()) {
-        cell.fail(fmt::format("column {} ({}) holds {}; give a whole number", index + 1, column,
-                              cell.is_null() ? "nothing" : io::in_quotes(cell.as_text())));
+    // 1.000 is one to some, and a thousand to others.
+    const std::string text = text_at(row, index);
+    const bool may_group_thousands =
+        text.size() > 4 && text.end()[-4] == '.' && text.find_first_of("eE") == std::string::npos;
+    if (!cell.is_number() || may_group_thousands) {
+        cell.fail(fmt::format("column {} ({}) holds {}; give a whole number, in digits alone", index + 1, column,
+                              cell.is_null() ? "nothing" : io::in_quotes(text)));
     }
     return cell.as_integer(1, graph::most_elements);
 }
@@ -136,6 +140,9 @@ graph::Graph read_topology(std::string_view text, const std::filesystem::path& s
         throw io::InputError(io::place_of(source),
                              fmt::format("there are no layers; give rows of a name and {}; or of a name and {}",
                                          fmt::join(conv_columns, ", "), fmt::join(gemm_columns, ", ")));
+    }
+    if (const Row& last = topology.rows.back(); io::lower_case(text_at(last, 0)) == "total") {
+        last[0].fail("this looks like a row of totals; remove it, or rename the layer");
     }
     const Columns columns = topology.is_gemm ? Columns(gemm_columns) : Columns(conv_columns);
     const Node random("random");

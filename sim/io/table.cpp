@@ -14,7 +14,7 @@ std::size_t space_at(std::string_view text) {
 }
 
 /// Takes one cell and its separator off the front of `rest`.
-Node take_cell(std::string_view& rest, char separator, bool is_first, Place place) {
+Node take_cell(std::string_view& rest, char separator, std::size_t index, Place place) {
     while (!rest.starts_with(separator) && space_at(rest) > 0) {
         place.column += static_cast<int>(space_at(rest));
         rest.remove_prefix(space_at(rest));
@@ -23,8 +23,11 @@ Node take_cell(std::string_view& rest, char separator, bool is_first, Place plac
     std::size_t length = 0;
     std::size_t i = 0;
     const bool opens_quote = rest.starts_with('"');
-    for (bool is_quoted = false; i < rest.size() && (is_quoted || rest[i] != separator); ++i) {
-        if (rest[i] == '#' && !is_quoted && (i == 0 || !is_first)) {
+    bool is_quoted = false;
+    // A name may hold a `#`. So may the second cell, or a spreadsheet's `#N/A` there would make the row a title.
+    const auto starts_comment = [&] { return rest[i] == '#' && !is_quoted && (index > 1 || index + i == 0); };
+    for (; i < rest.size() && (is_quoted || rest[i] != separator); ++i) {
+        if (starts_comment()) {
             i = rest.size();
         } else if (rest[i] == '"' && opens_quote) {
             is_quoted = !is_quoted;
@@ -36,6 +39,7 @@ Node take_cell(std::string_view& rest, char separator, bool is_first, Place plac
             length = (text += rest[i]).size();
         }
     }
+    if (is_quoted) throw InputError(place, "this quote is not closed on its line; close it, or remove the line break");
     rest.remove_prefix(std::min(i + 1, rest.size()));
     text.resize(length);
     return text.empty() ? Node(place) : Node(text, false, place);
@@ -48,7 +52,7 @@ Node::List cells_of(std::string_view line, Place place) {
     Node::List cells;
     for (std::string_view rest = line; !rest.empty();) {
         place.column = static_cast<int>(line.size() - rest.size()) + 1;
-        cells.push_back(take_cell(rest, separator, cells.empty(), place));
+        cells.push_back(take_cell(rest, separator, cells.size(), place));
     }
     while (!cells.empty() && cells.back().is_null()) cells.pop_back();
     return cells;

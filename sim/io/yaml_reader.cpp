@@ -199,6 +199,9 @@ std::string_view cure_for(const YAML::Exception& error, std::string_view text) {
     if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
         return "indent with spaces, not tabs";
     }
+    if (text.substr(0, offset).find(no_break_space) != std::string_view::npos) {
+        return "type plain spaces in place of the non-breaking ones";
+    }
     if (error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR)
         return "define it earlier with &, or quote text that starts with *";
     return "check the indentation, brackets and quotes up to here";

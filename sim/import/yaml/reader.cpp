@@ -306,7 +306,7 @@ graph::Graph read_yaml_network(const Node& root, const std::string& default_name
     }
     root.allow_keys(keys);
     const Node* name = root.find("name");
-    return NetworkReader(root, name != nullptr ? name->as_text() : default_name).read();
+    return NetworkReader(root, name != nullptr && !name->is_null() ? name->as_text() : default_name).read();
 }
 
 }  // namespace qboard::import

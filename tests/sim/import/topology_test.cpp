@@ -51,6 +51,10 @@ TEST_CASE("A bad topology is refused with line and column") {
     CHECK_THROWS_WITH(rows_of(header + "c,8,8,3,3,4,5,0"), Mentions("from 1 to"));
     CHECK_THROWS_WITH(rows_of(header + "c,2,8,3,3,4,5,1"), Mentions("t.csv:2:1: layer 'c': the kernel spans 3 rows"));
     CHECK_THROWS_WITH(rows_of("Layer,M,N,K\ng,M,N,K\nh,1,1,1"), Mentions("2:3: column 2 (M) holds 'M'"));
+    CHECK_THROWS_WITH(rows_of("a,#N/A,1,1\nb,1,1,1"), Mentions("holds '#N/A'"));
+    CHECK_THROWS_WITH(rows_of("a,1.000,1,1"), Mentions("digits alone"));
+    CHECK_THROWS_WITH(rows_of("\"a\nb\",1,1,1"), Mentions("not closed"));
+    CHECK_THROWS_WITH(rows_of("a,1,1,1\nb,1,1,1\nTotal,2,2,2"), Mentions("row of totals"));
     CHECK_THROWS_WITH(rows_of(header), Mentions("no layers"));
     test::check_mutations(header + "a,8,7,3,2,4,5,1,\nb_DP,9,9,1,1,2,2,2,\n", 2000,
                           [](const std::string& text) { rows_of(text); });
