@@ -30,11 +30,9 @@ BiasCorrection correction_for(const graph::Plan& plan, graph::LayerId id, const 
     if (numbers.weight_source != graph::StepSource::calibrated || plan.came_quantized) return BiasCorrection::none;
     const CalibrationSettings& calibration = settings.calibration;
     if (calibration.bias_correction != BiasCorrection::automatic) return calibration.bias_correction;
-    // The plain baselines, and the MX specification, stay as they were published.
-    const bool is_baseline = calibration.method == Method::max || calibration.method == Method::power_of_two ||
-                             numbers.weights.format.is_block_scaled();
-    if (is_baseline) return BiasCorrection::none;
-    return calibration.method == Method::cosine ? BiasCorrection::outputs : BiasCorrection::weights;
+    // The published methods, and the MX specification, stay as they were published.
+    const bool corrects = calibration.method == Method::least_error && !numbers.weights.format.is_block_scaled();
+    return corrects ? BiasCorrection::weights : BiasCorrection::none;
 }
 
 void correct_for_weights(const graph::Plan& plan, graph::LayerId id, std::span<const double> input_means,

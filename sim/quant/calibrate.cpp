@@ -3,6 +3,7 @@
 #include "sim/quant/bias_correction.h"
 #include "sim/quant/derive.h"
 #include "sim/quant/encodings.h"
+#include "sim/quant/input_clipping.h"
 #include "sim/quant/plan_file.h"
 #include "sim/quant/refinement.h"
 
@@ -49,6 +50,9 @@ graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const
                                const Samples& samples, const Hooks& hooks) {
     const bool refines = needs_refinement(settings) && observations.has_samples();
     choose_output_encodings(plan, settings, observations);
+    if (settings.calibration.method == Method::least_error && settings.calibration.clips_outlying_inputs) {
+        clip_outlying_inputs(plan, observations, samples, samples_to_use(settings, samples));
+    }
     Biases biases(plan.layers.size());
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         const graph::Layer& layer = plan.graph.layers[id];

@@ -35,6 +35,18 @@ void Distribution::count(std::span<const float> values) {
     count_magnitudes(values, 1 / width_, bins_);
 }
 
+double Distribution::root_mean_square() const {
+    const Points all = points();
+    double squares = 0;
+    double total = 0;
+    for (std::size_t i = 0; i < all.values.size(); ++i) {
+        const double count = all.values[i] == 0 ? 0 : all.counts.empty() ? 1 : all.counts[i];
+        squares += count * all.values[i] * all.values[i];
+        total += count;
+    }
+    return total > 0 ? std::sqrt(squares / total) : 0;
+}
+
 Points Distribution::points() const {
     Points points{.values = values_};
     for (std::size_t i = 1; i < bins_.size(); ++i) {

@@ -22,6 +22,8 @@ public:
 
     const Range& range() const { return range_; }
     Points points() const;
+    /// Of the values that are not 0, or nearly.
+    double root_mean_square() const;
 
 private:
     void count(std::span<const float> values);

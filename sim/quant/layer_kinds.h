@@ -21,6 +21,11 @@ inline bool selects_elements(const graph::Layer& layer) {
 
 inline bool is_mover(const graph::Layer& layer) { return selects_elements(layer) || layer.as<graph::Concat>(); }
 
+inline bool converts_input(const graph::Graph& graph, graph::LayerId id) {
+    const graph::Layer& layer = graph.layers[id];
+    return layer.as<graph::Convert>() && graph.layers[layer.inputs[0]].as<graph::Input>();
+}
+
 inline bool is_softmax(const graph::Layer& layer) {
     const auto* row = layer.as<graph::RowFunction>();
     return row != nullptr && !numeric::is_norm(row->kind);

@@ -43,7 +43,7 @@ struct LayerErrors {
 std::vector<LayerErrors> compare_layers(const graph::Plan& plan, const Samples& samples, std::int64_t count) {
     const auto expiring = reference::expiring_tensors(plan.graph);
     std::vector<LayerErrors> errors(plan.layers.size());
-    for_each_batch(plan, samples, count, [&](Tensors& inputs, std::int64_t) {
+    for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t) {
         const std::size_t size = inputs.at(0).size();
         Tensors floats(plan.layers.size());
         const auto start = [&](LayerId id, std::size_t position) { return floats[id] = inputs[position]; };

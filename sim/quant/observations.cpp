@@ -50,7 +50,7 @@ Observations::Observations(const graph::Plan& plan, const Samples& samples, std:
         }
         return batch;
     };
-    for_each_batch(plan, samples, count, [&](Tensors& inputs, std::int64_t done) {
+    for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t done) {
         const std::size_t size = inputs.at(0).size();
         const auto run = [&](LayerId id, const Tensors& tensors) {
             const graph::Layer& layer = graph.layers[id];
@@ -63,7 +63,7 @@ Observations::Observations(const graph::Plan& plan, const Samples& samples, std:
             return watch(id, run_in_floats(graph, id, tensors, size));
         };
         reference::walk<Batch>(
-            graph, [&](LayerId id, std::size_t position) { return watch(id, std::move(inputs[position])); }, run);
+            graph, [&](LayerId id, std::size_t position) { return watch(id, inputs[position]); }, run);
         if (progress) progress(static_cast<double>(done) / static_cast<double>(count));
     });
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/quant/derive.h"
+#include "sim/quant/layer_kinds.h"
 #include "sim/quant/signs.h"
 
 namespace qboard::quant {
@@ -27,9 +28,7 @@ std::vector<double> corrected_biases(const graph::Plan& plan, LayerId id) {
 std::vector<LayerId> retryable_converts(const graph::Plan& plan) {
     std::vector<LayerId> converts;
     for (LayerId id = 0; id < plan.layers.size() && !plan.came_quantized; ++id) {
-        const graph::Layer& layer = plan.graph.layers[id];
-        if (layer.as<graph::Convert>() && plan.graph.layers[layer.inputs[0]].as<graph::Input>() &&
-            !plan.layers[id].output.format.is_block_scaled()) {
+        if (converts_input(plan.graph, id) && !plan.layers[id].output.format.is_block_scaled()) {
             converts.push_back(id);
         }
     }

@@ -89,6 +89,8 @@ void describe(io::Fields& fields, CalibrationSettings& calibration) {
                   "How steps are chosen.");
     fields.integer("samples", calibration.samples, sample_counts,
                    "The most calibration samples to use. auto is all of them, or 50 for cosine.");
+    fields.flag("clip_outlying_inputs", calibration.clips_outlying_inputs,
+                "For least_error: clip an input's outliers further where that helps the network's outputs.");
     fields.choice("bias_correction", calibration.bias_correction, {"auto", "none", "weights", "outputs"},
                   "Which mean error is taken out of each bias: that of the rounded weights, or of the layer's output.");
     fields.choice("selection_rule", calibration.selection_rule, {"least_error", "published"},

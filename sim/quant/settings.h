@@ -31,6 +31,7 @@ struct ActivationSettings {
 struct CalibrationSettings {
     Method method = Method::least_error;
     std::optional<std::int64_t> samples;
+    bool clips_outlying_inputs = true;
     BiasCorrection bias_correction = BiasCorrection::automatic;
     numeric::SelectionRule selection_rule = numeric::SelectionRule::least_error;
     FractionPolicy policy = FractionPolicy::least_error;

@@ -79,13 +79,18 @@ Tensors read_inputs(const graph::Plan& plan, const Samples& samples, std::int64_
 }
 
 void for_each_batch(const graph::Plan& plan, const Samples& samples, std::int64_t count,
-                    const std::function<void(Tensors& inputs, std::int64_t done)>& use) {
+                    const std::function<void(const Tensors& inputs, std::int64_t done)>& use) {
     constexpr std::int64_t batch_elements = std::int64_t{1} << 19;
     const std::int64_t size = std::clamp<std::int64_t>(batch_elements / peak_live_elements(plan.graph), 1, 64);
     for (std::int64_t first = 0; first < count; first += size) {
-        Tensors inputs = read_inputs(plan, samples, first, std::min(size, count - first));
-        use(inputs, std::min(first + size, count));
+        use(read_inputs(plan, samples, first, std::min(size, count - first)), std::min(first + size, count));
     }
+}
+
+Tensors run_network(const graph::Graph& graph, const Tensors& inputs, const RunLayer& run) {
+    return reference::walk<Batch>(
+        graph, [&](graph::LayerId, std::size_t position) { return inputs[position]; },
+        [&](graph::LayerId id, const Tensors& tensors) { return run(id, tensors, inputs.at(0).size()); });
 }
 
 Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const Batch& input, FloatView weights,
@@ -142,17 +147,16 @@ void round_output(const graph::Plan& plan, graph::LayerId id, Batch& batch) {
     for (Floats& values : batch) round_values(numbers.output.format, numbers.output.step(), blocks, values);
 }
 
-Batch run_rounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
+Batch run_unrounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
     const graph::Layer& layer = plan.graph.layers[id];
-    Batch output;
-    if (has_weight_matrix(layer)) {
-        const std::vector<double> biases = planned_biases(plan, id);
-        output =
-            run_weighted(plan.graph, layer, tensors[layer.inputs[0]], rounded_weights(layer, plan.layers[id].weights),
-                         Floats(biases.begin(), biases.end()), layer.activation);
-    } else {
-        output = run_in_floats(plan.graph, id, tensors, count);
-    }
+    if (!has_weight_matrix(layer)) return run_in_floats(plan.graph, id, tensors, count);
+    const std::vector<double> biases = planned_biases(plan, id);
+    return run_weighted(plan.graph, layer, tensors[layer.inputs[0]], rounded_weights(layer, plan.layers[id].weights),
+                        Floats(biases.begin(), biases.end()), layer.activation);
+}
+
+Batch run_rounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
+    Batch output = run_unrounded(plan, id, tensors, count);
     round_output(plan, id, output);
     return output;
 }

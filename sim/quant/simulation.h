@@ -20,7 +20,13 @@ Tensors read_inputs(const graph::Plan& plan, const Samples& samples, std::int64_
 
 /// Calls `use(inputs, done)` on the first `count` samples, in batches small enough for the cache.
 void for_each_batch(const graph::Plan& plan, const Samples& samples, std::int64_t count,
-                    const std::function<void(Tensors& inputs, std::int64_t done)>& use);
+                    const std::function<void(const Tensors& inputs, std::int64_t done)>& use);
+
+/// Gives a layer's batch of `count` samples from the tensors before it.
+using RunLayer = std::function<Batch(graph::LayerId id, const Tensors& tensors, std::size_t count)>;
+
+/// Of the tensors that come back, only the graph's outputs hold anything.
+Tensors run_network(const graph::Graph& graph, const Tensors& inputs, const RunLayer& run);
 
 /// A Conv or Dense with these weights and biases, which may be none, and then `clamp`.
 Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const Batch& input, FloatView weights,
@@ -36,7 +42,8 @@ Floats rounded_weights(const graph::Layer& layer, const graph::Encoding& encodin
 
 void round_output(const graph::Plan& plan, graph::LayerId id, Batch& batch);
 
-/// A layer of a calibrated plan.
+/// A layer of a calibrated plan, before and after its output is rounded.
+Batch run_unrounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count);
 Batch run_rounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count);
 
 }  // namespace qboard::quant

@@ -14,18 +14,6 @@ namespace {
 using numeric::BinaryKind;
 using numeric::RowKind;
 
-void softmax(std::span<float> row, bool takes_logarithm) {
-    const float highest = std::ranges::max(row);
-    double sum = 0;
-    for (float& value : row) {
-        const float exponential = std::exp(value - highest);
-        value = takes_logarithm ? value - highest : exponential;
-        sum += exponential;
-    }
-    const double log_sum = std::log(sum);
-    for (float& value : row) value = static_cast<float>(takes_logarithm ? value - log_sum : value / sum);
-}
-
 void normalize(std::span<float> row, const graph::RowFunction& op, FloatView gains, FloatView offsets) {
     const auto length = static_cast<double>(row.size());
     const double mean = op.kind == RowKind::layer_norm ? std::accumulate(row.begin(), row.end(), 0.0) / length : 0;
@@ -163,6 +151,18 @@ void add_bias(const graph::Layer& layer, FloatView bias, numeric::Clamp clamp, s
             }
         }
     }
+}
+
+void softmax(std::span<float> row, bool takes_logarithm) {
+    const float highest = std::ranges::max(row);
+    double sum = 0;
+    for (float& value : row) {
+        const float exponential = std::exp(value - highest);
+        value = takes_logarithm ? value - highest : exponential;
+        sum += exponential;
+    }
+    const double log_sum = std::log(sum);
+    for (float& value : row) value = static_cast<float>(takes_logarithm ? value - log_sum : value / sum);
 }
 
 void clamp_values(numeric::Clamp clamp, std::span<float> values) {

@@ -14,6 +14,8 @@ Floats run_float_layer(const graph::Graph& graph, const graph::Layer& layer, con
 /// Adds one bias to each channel of a Conv's or Dense's output, unless there are none, and then clamps.
 void add_bias(const graph::Layer& layer, FloatView bias, numeric::Clamp clamp, std::span<float> values);
 
+void softmax(std::span<float> row, bool takes_logarithm);
+
 void clamp_values(numeric::Clamp clamp, std::span<float> values);
 
 /// Empty for an absent tensor.
