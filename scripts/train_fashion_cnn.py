@@ -76,7 +76,7 @@ def train(model: FashionCnn, images: Bytes, labels: Bytes) -> None:
     steps = EPOCHS * -(-len(inputs) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps)
     for epoch in range(EPOCHS):
-        for batch in torch.randperm(len(inputs)).split(BATCH):
+        for batch in torch.split(torch.randperm(len(inputs)), BATCH):
             loss = functional.cross_entropy(model(inputs[batch] / WHITE), targets[batch])
             optimizer.zero_grad()
             torch.autograd.backward(loss)
@@ -86,7 +86,8 @@ def train(model: FashionCnn, images: Bytes, labels: Bytes) -> None:
 
 
 def count_correct(model: FashionCnn, images: Bytes, labels: Bytes) -> int:
-    logits = torch.cat([model(part.float()) for part in torch.from_numpy(images).split(BATCH)])
+    parts = torch.split(torch.from_numpy(images), BATCH)
+    logits = torch.cat([model(part.float()) for part in parts])
     return int((logits.argmax(1).numpy() == labels).sum())
 
 

@@ -6,10 +6,10 @@ include: blocks/transformer.yaml
 blocks:
   encoder:
     layers:
-      - {name: norm1, type: layer_norm, epsilon: 1e-6}
+      - {name: norm1, type: layer_norm, epsilon: 1.0e-6}
       - {name: attention, type: attention, features: 768}
       - {name: add1, type: add, inputs: [attention, input]}
-      - {name: norm2, type: layer_norm, epsilon: 1e-6}
+      - {name: norm2, type: layer_norm, epsilon: 1.0e-6}
       - {name: mlp, type: feed_forward, features: 768}
       - {name: add2, type: add, inputs: [mlp, add1]}
 layers:
@@ -23,5 +23,5 @@ layers:
   - {name: layer, type: encoder, repeat: 12}
   - {name: class, type: slice, shape: [1, 768]}
   - {name: features, type: flatten}
-  - {name: norm, type: layer_norm, epsilon: 1e-6}
+  - {name: norm, type: layer_norm, epsilon: 1.0e-6}
   - {name: head, type: dense, outputs: 1000}

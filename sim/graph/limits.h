@@ -11,6 +11,8 @@ inline constexpr std::size_t most_axes = 8;
 inline constexpr std::int64_t most_elements = std::int64_t{1} << 40;
 /// For a kernel, stride, dilation or padding.
 inline constexpr std::int64_t largest_window = std::int64_t{1} << 24;
+/// Layers folded into one tensor. Each takes stack when the values are made.
+inline constexpr std::size_t most_folds = 1000;
 /// For one sample.
 inline constexpr std::int64_t most_macs = std::int64_t{1} << 52;
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sim/graph/limits.h"
 #include "sim/io/error.h"
 #include "sim/io/files.h"
 
@@ -36,6 +37,8 @@ struct Tensor::Data {
     bool is_made = false;
     std::vector<float> values;
     std::function<std::vector<float>()> make;
+    /// The longest chain of tensors that `make` recurses through.
+    std::size_t ancestors = 0;
 };
 
 Tensor::Tensor(Shape shape, std::vector<float> values)
@@ -65,7 +68,14 @@ std::span<const float> Tensor::values() const {
 
 Tensor Tensor::derived(Shape shape, const std::vector<Tensor>& sources, std::function<std::vector<float>()> make) {
     if (std::ranges::any_of(sources, [](const Tensor& source) { return source && !source.has_values(); })) make = {};
-    return {std::move(shape), std::move(make)};
+    Tensor result(std::move(shape), std::move(make));
+    std::size_t& ancestors = result.data_->ancestors;
+    for (const Tensor& source : sources) ancestors = std::max(ancestors, source ? source.data_->ancestors + 1 : 0);
+    if (ancestors > most_folds) {
+        throw io::InputError(
+            fmt::format("more than the limit of {} layers fold into one tensor; combine some", most_folds));
+    }
+    return result;
 }
 
 Tensor Tensor::reshaped(Shape shape) const {

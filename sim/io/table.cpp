@@ -1,5 +1,7 @@
 #include "sim/io/table.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "sim/io/syntax.h"
@@ -45,13 +47,18 @@ Node take_cell(std::string_view& rest, char separator, std::size_t index, Place 
     return text.empty() ? Node(place) : Node(text, false, place);
 }
 
-Node::List cells_of(std::string_view line, Place place) {
+Node::List cells_of(std::string_view line, Place place, std::size_t& total) {
+    constexpr std::size_t most_cells = 1'000'000;
+    line = line.substr(0, line.find_last_not_of(",; \t") + 1);
     const std::string_view uncommented = line.substr(0, line.find(" #"));
     const auto holds = [&](char c) { return uncommented.find(c) != std::string_view::npos; };
     const char separator = holds(',') ? ',' : holds(';') ? ';' : '\t';
     Node::List cells;
     for (std::string_view rest = line; !rest.empty();) {
         place.column = static_cast<int>(line.size() - rest.size()) + 1;
+        if (++total > most_cells) {
+            throw InputError(place, fmt::format("the table is past the limit of {} cells; split it", most_cells));
+        }
         cells.push_back(take_cell(rest, separator, cells.size(), place));
     }
     while (!cells.empty() && cells.back().is_null()) cells.pop_back();
@@ -65,10 +72,12 @@ std::vector<Node::List> parse_table(std::string_view text, const std::string& so
     Place place = place_of(source);
     if (text.find('\0') != std::string_view::npos) throw InputError(place, "this is not UTF-8 text; save it as CSV");
     std::vector<Node::List> rows;
+    std::size_t total = 0;
     for (text = without_byte_order_mark(text); !text.empty();) {
         const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
         ++place.line;
-        if (Node::List cells = cells_of(text.substr(0, end), place); !cells.empty()) rows.push_back(std::move(cells));
+        if (Node::List cells = cells_of(text.substr(0, end), place, total); !cells.empty())
+            rows.push_back(std::move(cells));
         text.remove_prefix(std::min(end + (text.substr(end).starts_with("\r\n") ? 2 : 1), text.size()));
     }
     return rows;

@@ -20,7 +20,7 @@ using graph::LayerId;
 using io::Node;
 
 constexpr std::size_t deepest_blocks = 16;
-constexpr std::size_t most_expanded_values = 2'000'000;
+constexpr std::size_t most_expanded_values = 1'000'000;
 
 /// The network's own list of layers, or one use of a block.
 struct Scope {

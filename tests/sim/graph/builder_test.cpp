@@ -94,6 +94,11 @@ TEST_CASE("Sizes past the limits are refused, never wrapped") {
     while (chain.builder.size() < most_layers) chain.relu();
     CHECK_THROWS_WITH(chain.relu(), Mentions("limit of 100000 layers"));
     CHECK(types_of(chain.finish()) == "input relu");
+
+    Chain scaled({1});
+    scaled.then({.op = Dense{1}});
+    while (scaled.builder.size() < 2 * most_folds) scaled.then({.op = Unary{{numeric::UnaryKind::affine, -1}}});
+    CHECK_THROWS_WITH(scaled.finish(), Mentions("limit of 1000 layers fold"));
 }
 
 TEST_CASE("Scales, offsets and clamps fold into a layer without reading values") {
