@@ -36,7 +36,7 @@ qboard_folder_test(sim/io)
 
 qboard_folder_test(sim/graph qboard_reference)
 
-qboard_folder_test(sim/import qboard_reference)
+qboard_folder_test(sim/import qboard_reference onnx_messages)
 
 qboard_folder_test(sim/reference)
 

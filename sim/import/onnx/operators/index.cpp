@@ -24,15 +24,21 @@ Value embed(Emitter& emitter, const Value& table, const Value& indices, std::int
     graph::Layer layer = emitter.layer(graph::Embedding{}, {emitter.view(indices, 1).layer});
     layer.weights =
         tensor_of(transpose(emitter, reshape(table, {before, rows, after}), {1, 0, 2}), {rows, before * after});
-    layer.fixed_output = encoding_of(table.quantization.get());
-    const Value picked = emitter.add(std::move(layer), table.type, {indices.size(), before, after});
+    // A table of integers is one of codes, whose scale a DequantizeLinear will bring.
+    const auto codes =
+        table.is_float() ? nullptr : std::make_shared<const Quantization>(Quantization{table.type, {1}, {0}});
+    layer.fixed_output = encoding_of(codes ? codes.get() : table.quantization.get());
+    Value picked = emitter.add(std::move(layer), table.type, {indices.size(), before, after});
+    picked.quantization = codes;
     return transpose(emitter, picked, {1, 0, 2}, "transpose");
 }
 
 Values gather(Emitter& emitter, Call& call) {
     const Value& value = call.moved_input(0);
     const std::int64_t axis = axis_within(call.integer("axis", 0), value.rank());
-    const Value indices = value.constant && value.is_float() ? call.input(1) : call.constant_input(1);
+    const bool is_table =
+        value.constant && (value.is_float() || (traits_of(value.type).bits <= 8 && value.type != Type::boolean));
+    const Value indices = is_table ? call.input(1) : call.constant_input(1);
     return {gather_along(emitter, value, indices, axis)};
 }
 

@@ -164,6 +164,12 @@ Value pool(Emitter& emitter, Call& call, const Value& input, bool takes_maximum)
                    .window = geometry.plane(),
                    .ceil_mode = call.flag("ceil_mode") && !geometry.keeps_size(),
                    .counts_padding = !takes_maximum && call.flag("count_include_pad")};
+    if (op.ceil_mode && op.counts_padding &&
+        std::ranges::max(geometry.axes, {}, &graph::WindowAxis::dilation).dilation > 1) {
+        refuse(
+            "ONNX's own tests and onnxruntime disagree on dilations with both ceil_mode and count_include_pad; drop "
+            "one");
+    }
     const auto slide = [&](const Value& value) {
         return from_planes(emitter, value, emitter.builder.add(emitter.layer(op, {planes_of(emitter, value)})));
     };
