@@ -178,14 +178,16 @@ private:
         const Layer& layer = source_.layers[reader];
         const Storage usual{settings_.activations.format};
         const Axis axis = blocks_.for_reading(reader, source);
+        // The MAC array's rate depends on its operands' widths, so it reads wide ones only where it must.
+        const bool narrows =
+            has_weight_matrix(layer) ? !settings_.activations.has_wide_operands() : is_matrix_layer(layer);
         if (holds_floats(from)) {
             if (usual.is_float()) return converted(from, wishes_[reader].output, axis);
             const std::string_view reason = wishes_[source].output.widened_because;
-            return converted(from, reason.empty() || is_matrix_layer(layer) ? usual : widened(usual, reason), axis);
+            return converted(from, reason.empty() || narrows ? usual : widened(usual, reason), axis);
         }
         const Storage stored = tensors_[from].storage;
-        // The MAC array's rate depends on its operands' widths, so what a rule widened is narrowed for it.
-        if (is_matrix_layer(layer) && !stored.widened_because.empty()) return converted(from, usual, axis);
+        if (narrows && !stored.widened_because.empty()) return converted(from, usual, axis);
         const bool lacks_blocks = stored.spec.format.is_block_scaled() && !encoding(from).format.is_block_scaled();
         return has_weight_matrix(layer) && lacks_blocks && axis ? converted(from, stored, axis) : from;
     }

@@ -50,7 +50,13 @@ void choose_stored_encoding(graph::Plan& plan, LayerId id, const Settings& setti
         statistics.add(values);
         choose_output_format(numbers, statistics, settings);
     }
-    numbers.output.steps = {choose_step(numbers.output.format, values_of(values), output_rules(settings))};
+    // Rows are not used equally, and those with the largest values, such as [CLS], tend to be used most.
+    CalibrationSettings rules = output_rules(settings);
+    rules.policy = FractionPolicy::no_overflow;
+    if (rules.method == Method::least_error) rules.method = Method::max;
+    const bool may_clip = numbers.output.format.bits < 8;
+    numbers.output.steps = {
+        choose_step(numbers.output.format, values_of(values), may_clip ? output_rules(settings) : rules)};
 }
 
 double observed_step(const graph::LayerPlan& numbers, const Distribution& distribution, bool is_final_softmax,

@@ -26,9 +26,11 @@ inline bool converts_input(const graph::Graph& graph, graph::LayerId id) {
     return layer.as<graph::Convert>() && graph.layers[layer.inputs[0]].as<graph::Input>();
 }
 
-inline bool is_softmax(const graph::Layer& layer) {
+inline bool is_norm(const graph::Layer& layer) {
     const auto* row = layer.as<graph::RowFunction>();
-    return row != nullptr && !numeric::is_norm(row->kind);
+    return row != nullptr && numeric::is_norm(row->kind);
 }
+
+inline bool is_softmax(const graph::Layer& layer) { return layer.as<graph::RowFunction>() && !is_norm(layer); }
 
 }  // namespace qboard::quant

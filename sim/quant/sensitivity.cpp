@@ -22,15 +22,16 @@ class Analysis {
 public:
     explicit Analysis(const graph::Graph& graph) : layers_(graph.layers), outputs_(graph.outputs), result_(size()) {}
 
-    std::vector<Sensitivity> run(bool widens) && {
+    std::vector<Sensitivity> run(const ActivationSettings& settings) && {
         const Marks embeddings = where([](const Layer& layer) { return layer.as<graph::Embedding>(); });
         mark(upstream(embeddings, [](const Layer&) { return true; }), Precision::floats, "holds indices");
-        if (!widens) return std::move(result_);
+        if (!settings.widens_sensitive) return std::move(result_);
         keep_index_arithmetic();
         keep_masked_attention();
         keep_steep_functions();
         keep_mixed_outputs();
         widen_inputs();
+        if (settings.has_wide_operands()) widen_operands();
         return std::move(result_);
     }
 
@@ -161,8 +162,7 @@ private:
 
     void widen_inputs() {
         const Marks softmaxes = where(is_softmax);
-        const Marks norms =
-            where([](const Layer& layer) { return layer.as<graph::RowFunction>() && !is_softmax(layer); });
+        const Marks norms = where(is_norm);
         const Marks scores = downstream(where([](const Layer& layer) { return layer.as<graph::MatMul>(); }));
         Marks attention(size());
         Marks floats(size());
@@ -179,6 +179,21 @@ private:
         }
     }
 
+    /// A few of a transformer's features are tens of times the rest, after each norm and inside each MLP.
+    void widen_operands() {
+        const Marks norms = where(is_norm);
+        mark(norms, Precision::wide, "comes from a norm");
+        const Marks normalized = downstream(norms);
+        const Marks weighted = where(has_weight_matrix);
+        Marks projections(size());
+        for (LayerId id = 0; id < size(); ++id) projections[id] = weighted[id] && reads(layers_[id], normalized);
+        const Marks after = downstream(projections);
+        const Marks before = upstream(weighted, is_transparent);
+        for (LayerId id = 0; id < size(); ++id) {
+            if ((normalized[id] || after[id]) && before[id]) mark(id, Precision::wide, "carries a norm's outliers");
+        }
+    }
+
     const std::vector<Layer>& layers_;
     const std::vector<graph::Output>& outputs_;
     std::vector<Sensitivity> result_;
@@ -186,8 +201,8 @@ private:
 
 }  // namespace
 
-std::vector<Sensitivity> find_sensitive_layers(const graph::Graph& graph, bool widens) {
-    return Analysis(graph).run(widens);
+std::vector<Sensitivity> find_sensitive_layers(const graph::Graph& graph, const ActivationSettings& settings) {
+    return Analysis(graph).run(settings);
 }
 
 }  // namespace qboard::quant

@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "sim/graph/graph.h"
+#include "sim/quant/settings.h"
 
 namespace qboard::quant {
 
@@ -15,7 +16,7 @@ struct Sensitivity {
 };
 
 /// For each layer, from the graph's structure alone: whether narrow codes would destroy its output.
-/// Unless `widens`, only the indices of an Embedding count, since they must be exact.
-std::vector<Sensitivity> find_sensitive_layers(const graph::Graph& graph, bool widens);
+/// Without `widens_sensitive`, only the indices of an Embedding count, since they must be exact.
+std::vector<Sensitivity> find_sensitive_layers(const graph::Graph& graph, const ActivationSettings& settings);
 
 }  // namespace qboard::quant

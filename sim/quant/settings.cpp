@@ -117,6 +117,8 @@ void describe(io::Fields& fields, Settings& settings) {
         inner.flag("unsigned", activations.allows_unsigned, "Use unsigned integers where a tensor cannot be negative.");
         inner.flag("widen_sensitive", activations.widens_sensitive,
                    "Keep masks, the inputs of norms and the like in int16 or float32.");
+        inner.flag("widen_operands", activations.widens_operands,
+                   "With widen_sensitive and integers: conv and dense layers after a norm read int16.");
         inner.choice("on_overflow", activations.on_overflow, {"saturate", "retry"},
                      "What happens when a network input does not fit its format.");
     });

@@ -25,7 +25,14 @@ struct ActivationSettings {
     numeric::FormatSpec format;
     bool allows_unsigned = true;
     bool widens_sensitive = true;
+    bool widens_operands = true;
     Overflow on_overflow = Overflow::saturate;
+
+    /// Minifloats and MX have the range for a transformer's outliers, and integers do not.
+    bool has_wide_operands() const {
+        return widens_operands && format.format.kind == numeric::FormatKind::integer &&
+               !format.format.is_block_scaled();
+    }
 };
 
 struct CalibrationSettings {

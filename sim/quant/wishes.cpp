@@ -82,7 +82,10 @@ Wish free_wish(const Layer& layer, const Settings& settings, const LayerOverride
         wish.output.spec = *named;
         wish.is_explicit = true;
     } else if (is_table && sensitivity.precision != Precision::floats) {
-        wish.output = wish.weights;
+        // One step serves a whole table, which takes more bits than a step for each channel does.
+        const bool is_too_narrow = sensitivity.precision == Precision::wide && wish.weights.spec.format.bits < 8;
+        const Storage eight_bits{.spec = {numeric::integer_format(8)}, .widened_because = sensitivity.reason};
+        wish.output = is_too_narrow ? eight_bits : wish.weights;
     } else if (sensitivity.precision == Precision::floats && !wish.output.is_float()) {
         wish.output = {.widened_because = sensitivity.reason};
     } else if (sensitivity.precision == Precision::wide) {
@@ -106,7 +109,7 @@ Storage widened(Storage storage, std::string_view reason) {
 
 std::vector<Wish> find_wishes(const graph::Graph& graph, const Settings& settings) {
     const std::vector<const LayerOverride*> overrides = overrides_by_layer(graph, settings);
-    const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings.activations.widens_sensitive);
+    const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings.activations);
     const bool is_imported = came_quantized(graph);
     if (is_imported) require_importable(graph, settings);
     std::vector<Wish> wishes;
