@@ -40,7 +40,7 @@ void check_settings(const Layer& layer) {
 
 }  // namespace
 
-Builder::Builder(std::string name) { graph_.name = io::valid_utf8(name); }
+Builder::Builder(const std::string& name) { graph_.name = io::valid_utf8(name); }
 
 LayerId Builder::add(Layer layer) {
     if (graph_.layers.size() == most_layers) {

@@ -8,7 +8,7 @@ namespace qboard::graph {
 /// Grows a graph one checked layer at a time. Every reader builds through it.
 class Builder {
 public:
-    explicit Builder(std::string name);
+    explicit Builder(const std::string& name);
 
     /// Checks the layer against its inputs and works out its shape, which only an Input, Reshape or Slice brings with
     /// it. An empty or taken name is made unique. A Conv or Dense without weights gets some that have no values.
