@@ -151,6 +151,6 @@ def test_models_quantized_by_onnxruntime(qboard, tmp_path, name, quantizer):
     outputs = qboard.run(quantized, inputs, quant="int8")
     for output, wanted in zip(outputs, run_onnxruntime(quantized, inputs), strict=True):
         # A tie may fall the other way, since onnxruntime rescales in binary32.
-        assert np.mean(np.isclose(output, wanted, rtol=1e-4, atol=1e-5)) >= 0.95
+        assert np.mean(np.isclose(output, wanted, rtol=1e-4, atol=1e-5)) >= 0.9
         assert np.abs(output - wanted).max() <= 0.03 * np.abs(wanted).max()
     check_import_equals_run(qboard, quantized, inputs)

@@ -73,6 +73,7 @@ OperatorTable logic_operators();
 OperatorTable matrix_operators();
 OperatorTable quantized_operators();
 OperatorTable reduction_operators();
+OperatorTable sampling_operators();
 OperatorTable window_operators();
 
 // What other families, chiefly the QLinear operators, build on.

@@ -18,6 +18,7 @@ Quantization read_quantization(Emitter& emitter, Call& call, std::size_t index, 
         given.zero_points = emitter.numbers(call.constant_input(index + 1));
     }
     if (traits_of(given.type).is_float) refuse("codes of {} are not supported", traits_of(given.type).name);
+    if (given.scales.empty() || given.zero_points.empty()) refuse("its scale or its zero point is empty");
     const std::size_t count = std::max(given.scales.size(), given.zero_points.size());
     for (Numbers* numbers : {&given.scales, &given.zero_points}) {
         if (numbers->size() == 1) numbers->resize(count, numbers->front());
@@ -26,8 +27,7 @@ Quantization read_quantization(Emitter& emitter, Call& call, std::size_t index, 
         if (!value.constant)
             refuse("a run-time tensor must have one scale and one zero point, not one for each channel");
         given.axis = axis_within(axis, value.rank());
-        if (count == 0 || std::ssize(given.scales) != value.shape[given.axis] ||
-            given.zero_points.size() != given.scales.size()) {
+        if (std::ssize(given.scales) != value.shape[given.axis] || given.zero_points.size() != given.scales.size()) {
             refuse("it needs one scale and zero point, or one for each of {} channels", value.shape[given.axis]);
         }
     }
