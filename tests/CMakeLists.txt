@@ -40,7 +40,7 @@ qboard_folder_test(sim/import qboard_reference onnx_messages)
 
 qboard_folder_test(sim/reference)
 
-qboard_folder_test(sim/quant)
+qboard_folder_test(sim/quant qboard_import PkgConfig::HIGHWAY)
 
 qboard_folder_test(sim/compiler)
 

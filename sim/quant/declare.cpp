@@ -184,7 +184,7 @@ private:
         if (holds_floats(from)) {
             if (usual.is_float()) return converted(from, wishes_[reader].output, axis);
             const std::string_view reason = wishes_[source].output.widened_because;
-            return converted(from, reason.empty() || narrows ? usual : widened(usual, reason), axis);
+            return converted(from, reason.empty() || is_matrix_layer(layer) ? usual : widened(usual, reason), axis);
         }
         const Storage stored = tensors_[from].storage;
         if (narrows && !stored.widened_because.empty()) return converted(from, usual, axis);
