@@ -4,7 +4,7 @@
 
 namespace qboard::import::onnx {
 
-Call::Call(const Node& node, std::vector<std::optional<Value>> inputs, std::int64_t opset, Emitter& emitter,
+Call::Call(const Operation& node, std::vector<std::optional<Value>> inputs, std::int64_t opset, Emitter& emitter,
            TensorLoader& loader)
     : node_(node),
       inputs_(std::move(inputs)),

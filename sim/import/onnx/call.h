@@ -10,7 +10,7 @@ namespace qboard::import::onnx {
 /// One node as its operator's function sees it. Whatever that function does not read is refused afterwards.
 class Call {
 public:
-    Call(const Node& node, std::vector<std::optional<Value>> inputs, std::int64_t opset, Emitter& emitter,
+    Call(const Operation& node, std::vector<std::optional<Value>> inputs, std::int64_t opset, Emitter& emitter,
          TensorLoader& loader);
 
     std::int64_t opset() const { return opset_; }
@@ -50,7 +50,7 @@ private:
     template <class Kind>
     Kind attribute(std::string_view name, std::optional<Kind> fallback);
 
-    const Node& node_;
+    const Operation& node_;
     std::vector<std::optional<Value>> inputs_;
     std::int64_t opset_;
     Emitter& emitter_;

@@ -10,7 +10,7 @@ constexpr double most_spent = 0x1p26;
 
 }  // namespace
 
-Emitter::Emitter(std::string name, io::Place place) : builder(std::move(name)), place_(std::move(place)) {}
+Emitter::Emitter(const std::string& name, io::Place place) : builder(name), place_(std::move(place)) {}
 
 graph::Layer Emitter::layer(graph::Operator op, std::vector<graph::LayerId> inputs, std::string_view part) const {
     graph::Layer whole{.name = node_, .op = std::move(op), .inputs = std::move(inputs), .place = place_};

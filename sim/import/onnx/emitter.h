@@ -19,12 +19,18 @@ struct Recipe {
 struct View {
     graph::LayerId layer = 0;
     std::int64_t dropped = 0;
+
+    /// Of one item for each of the value's axes, those for the layer's.
+    template <class Item>
+    std::vector<Item> kept(const std::vector<Item>& items) const {
+        return {items.begin() + dropped, items.end()};
+    }
 };
 
 /// Adds the layers of one node after another. A reshape costs no layer until something needs the new shape.
 class Emitter {
 public:
-    Emitter(std::string name, io::Place place);
+    Emitter(const std::string& name, io::Place place);
 
     graph::Builder builder;
 

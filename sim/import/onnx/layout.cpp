@@ -118,9 +118,9 @@ Value slice(Emitter& emitter, const Value& value, Integers starts, Integers step
     }
     if (source.shape == shape) return source;
     const View input = emitter.view(source, 1);
-    const auto kept = [&](const Integers& all) { return Integers(all.begin() + input.dropped, all.end()); };
-    graph::Layer layer = emitter.layer(graph::Slice{kept(starts), kept(steps)}, {input.layer}, part);
-    layer.shape = kept(shape);
+
+    graph::Layer layer = emitter.layer(graph::Slice{input.kept(starts), input.kept(steps)}, {input.layer}, part);
+    layer.shape = input.kept(shape);
     return moved(emitter, value, std::move(layer), shape);
 }
 

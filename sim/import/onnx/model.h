@@ -27,7 +27,7 @@ struct Body;
 using Attribute = std::variant<std::monostate, std::int64_t, double, std::string, Integers, Numbers, StoredTensor,
                                std::shared_ptr<const Body>>;
 
-struct Node {
+struct Operation {
     /// Its own name, else its first output's.
     std::string name;
     /// With its domain, unless that is the standard one: `Conv`, `com.microsoft.QLinearAdd`.
@@ -56,7 +56,7 @@ struct Body {
     /// Without those that have an initializer.
     std::vector<DeclaredInput> inputs;
     std::vector<StoredTensor> initializers;
-    std::vector<Node> nodes;
+    std::vector<Operation> nodes;
     std::vector<std::string> outputs;
 };
 

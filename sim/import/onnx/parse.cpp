@@ -89,11 +89,11 @@ Attribute convert(const ::onnx::AttributeProto& attribute) {
 
 bool is_standard(const std::string& domain) { return domain.empty() || domain == "ai.onnx"; }
 
-Node convert(const ::onnx::NodeProto& given) {
-    Node node{.name = given.name().empty() && given.output_size() > 0 ? given.output(0) : given.name(),
-              .type = is_standard(given.domain()) ? given.op_type() : given.domain() + "." + given.op_type(),
-              .inputs = {given.input().begin(), given.input().end()},
-              .outputs = {given.output().begin(), given.output().end()}};
+Operation convert(const ::onnx::NodeProto& given) {
+    Operation node{.name = given.name().empty() && given.output_size() > 0 ? given.output(0) : given.name(),
+                   .type = is_standard(given.domain()) ? given.op_type() : given.domain() + "." + given.op_type(),
+                   .inputs = {given.input().begin(), given.input().end()},
+                   .outputs = {given.output().begin(), given.output().end()}};
     for (const auto& attribute : given.attribute()) node.attributes[attribute.name()] = convert(attribute);
     return node;
 }

@@ -28,18 +28,18 @@ const OperatorTable& operators() {
 }
 
 /// Calls `visit` with each name that a node reads, in its branches too, and the node that reads it.
-void for_each_read(const Node& node, const std::function<void(const std::string&, const Node&)>& visit) {
+void for_each_read(const Operation& node, const std::function<void(const std::string&, const Operation&)>& visit) {
     for (const std::string& name : node.inputs) visit(name, node);
     for (const auto& [name, attribute] : node.attributes) {
         const auto* branch = std::get_if<std::shared_ptr<const Body>>(&attribute);
         if (branch == nullptr) continue;
-        for (const Node& inner : (*branch)->nodes) for_each_read(inner, visit);
+        for (const Operation& inner : (*branch)->nodes) for_each_read(inner, visit);
         for (const std::string& output : (*branch)->outputs) visit(output, node);
     }
 }
 
 /// The file's order, but with any node that comes too early held back: some tools do not sort.
-std::vector<const Node*> in_order(const std::vector<Node>& nodes) {
+std::vector<const Operation*> in_order(const std::vector<Operation>& nodes) {
     std::unordered_map<std::string_view, std::size_t> producers;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
         for (const std::string& name : nodes[i].outputs) {
@@ -50,7 +50,7 @@ std::vector<const Node*> in_order(const std::vector<Node>& nodes) {
     std::vector<std::size_t> awaited(nodes.size());
     std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-        for_each_read(nodes[i], [&](const std::string& name, const Node&) {
+        for_each_read(nodes[i], [&](const std::string& name, const Operation&) {
             if (const auto producer = producers.find(name); producer != producers.end()) {
                 readers[producer->second].push_back(i);
                 ++awaited[i];
@@ -58,7 +58,7 @@ std::vector<const Node*> in_order(const std::vector<Node>& nodes) {
         });
         if (awaited[i] == 0) ready.push(i);
     }
-    std::vector<const Node*> order;
+    std::vector<const Operation*> order;
     while (!ready.empty()) {
         const std::size_t next = ready.top();
         ready.pop();
@@ -74,7 +74,7 @@ std::vector<const Node*> in_order(const std::vector<Node>& nodes) {
 void refuse_unsupported(const Body& body) {
     std::set<std::string_view> listed;
     std::string list;
-    for (const Node& node : body.nodes) {
+    for (const Operation& node : body.nodes) {
         if (node.type == "If" || operators().contains(node.type) || !listed.insert(node.type).second) continue;
         list += fmt::format("{}{} (node '{}')", list.empty() ? "" : ", ", node.type, node.name);
     }
@@ -100,8 +100,8 @@ public:
         refuse_unsupported(body);
         if (body.outputs.empty()) refuse("the model has no outputs");
         for (const std::string& name : body.outputs) ++reads_[name];
-        for (const Node& node : body.nodes) {
-            for_each_read(node, [&](const std::string& name, const Node& reader) {
+        for (const Operation& node : body.nodes) {
+            for_each_read(node, [&](const std::string& name, const Operation& reader) {
                 if (reader.type != "Shape" && reader.type != "Size") ++reads_[name];
             });
         }
@@ -143,12 +143,12 @@ private:
         for (const StoredTensor& stored : body.initializers) {
             bind(stored.name, concerning("initializer", stored.name, [&] { return loader_.load(stored); }));
         }
-        for (const Node* node : in_order(body.nodes)) {
+        for (const Operation* node : in_order(body.nodes)) {
             concerning(node->type + " node", node->name, [&] { translate(*node); });
         }
     }
 
-    void translate(const Node& node) {
+    void translate(const Operation& node) {
         if (node.outputs.empty()) refuse("it has no output");
         if (opset_ < 7 && std::ranges::count(changed_in_opset_7, node.type) > 0) {
             refuse("opset {} is too old; convert the model to 7 or later with onnx.version_converter", opset_);

@@ -38,7 +38,7 @@ Value cast_to(Emitter& emitter, Call& call, Type type) {
     // These two concern 8-bit floats alone.
     call.allow("saturate");
     call.allow("round_mode");
-    const Value value = call.input(0);
+    Value value = call.input(0);
     const TypeTraits& from = traits_of(value.type);
     const TypeTraits& to = traits_of(type);
     if (value.type == type) return value;
@@ -110,8 +110,7 @@ Value without_nans(Emitter& emitter, const Value& value) {
     const Recipe* recipe = recipe_if_softmax(emitter, value);
     if (recipe == nullptr) return value;
     const graph::RowFunction row{RowKind::softmax, recipe->axes.front(), std::ssize(recipe->axes)};
-    const Value safe =
-        row_function(emitter, unary(emitter, recipe->operands[0], {}, {.lowest = -FLT_MAX}, "finite"), row);
+    Value safe = row_function(emitter, unary(emitter, recipe->operands[0], {}, {.lowest = -FLT_MAX}, "finite"), row);
     std::swap(emitter.builder[safe.layer].name, emitter.builder[value.layer].name);
     return safe;
 }

@@ -21,7 +21,8 @@ double fold_run(Reduction kind, const double* first, const double* last) {
 /// The value as a matrix, with a column for each position along `axes`.
 Value as_rows(Emitter& emitter, const Value& value, const Integers& axes, std::int64_t count) {
     Integers order = sequence(value.rank());
-    std::ranges::stable_partition(order, [&](std::int64_t axis) { return std::ranges::count(axes, axis) == 0; });
+    std::stable_partition(order.begin(), order.end(),
+                          [&](std::int64_t axis) { return std::ranges::count(axes, axis) == 0; });
     return reshape(transpose(emitter, value, order, "transpose"), {value.size() / count, count});
 }
 

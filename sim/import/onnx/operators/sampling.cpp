@@ -21,11 +21,11 @@ Values pad(Emitter& emitter, Call& call) {
     const Numbers filler =
         call.has_input(2) ? emitter.numbers(call.constant_input(2)) : Numbers{call.number("value", 0)};
     op.value = filler.empty() ? 0 : static_cast<float>(filler[0]);
-    if (amounts == Integers(amounts.size(), 0)) return {value};
+    if (std::ranges::count(amounts, 0) == std::ssize(amounts)) return {value};
 
     const View input = emitter.view(value, op.before[0] != 0 || op.after[0] != 0 ? 0 : 1);
-    op.before.erase(op.before.begin(), op.before.begin() + input.dropped);
-    op.after.erase(op.after.begin(), op.after.begin() + input.dropped);
+    op.before = input.kept(op.before);
+    op.after = input.kept(op.after);
     const Value result =
         result_of(emitter, value, input, add_pad(emitter.builder, emitter.layer({}, {input.layer}), op));
     for (const std::int64_t size : result.shape) emitter.spend(op.mode == graph::PadMode::constant ? 0 : size);
@@ -70,9 +70,9 @@ Values resize(Emitter& emitter, Call& call) {
     const bool shrinks = std::ranges::min(op.scales) < 1;
     if (call.opset() >= 11) {
         using enum graph::Sampling;
+        constexpr std::array roundings{round_prefer_floor, round_prefer_ceil, floor, ceil};
         op.sampling =
-            std::array{round_prefer_floor, round_prefer_ceil, floor,
-                       ceil}[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})];
+            roundings[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})];
         op.coordinates = static_cast<graph::Coordinates>(
             call.choice("coordinate_transformation_mode", {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
                                                            "align_corners", "asymmetric", "tf_half_pixel_for_nn"}));
@@ -87,8 +87,8 @@ Values resize(Emitter& emitter, Call& call) {
     if (is_linear) op.sampling = graph::Sampling::linear;
 
     const View input = emitter.view(value, op.shape[0] == value.shape[0] ? 1 : 0);
-    op.shape.erase(op.shape.begin(), op.shape.begin() + input.dropped);
-    op.scales.erase(op.scales.begin(), op.scales.begin() + input.dropped);
+    op.shape = input.kept(op.shape);
+    op.scales = input.kept(op.scales);
     return {result_of(emitter, value, input, add_resize(emitter.builder, emitter.layer({}, {input.layer}), op))};
 }
 
