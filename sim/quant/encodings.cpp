@@ -5,13 +5,14 @@
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/signs.h"
 #include "sim/quant/steps.h"
+#include "sim/reference/float_layers.h"
 
 namespace qboard::quant {
 namespace {
 
 using graph::LayerId;
 using graph::StepSource;
-using FloatView = std::span<const float>;
+using reference::FloatView;
 
 /// How far later data may pass the calibration peak, in a format with range to spare.
 constexpr double wide_headroom = 2;
@@ -108,12 +109,21 @@ void choose_weight_encoding(graph::Plan& plan, LayerId id, const Settings& setti
         encoding.format = numbers.weight_selection->format;
     }
     encoding.steps.clear();
-    // Any step suits a channel of zeros, so it gets one fine enough to keep its bias precise.
-    constexpr float dead_peak = 0x1p-20F;
-    for (const FloatView group : weight_groups(plan, id)) {
-        const Values values = values_of(group);
-        encoding.steps.push_back(choose_step(
-            encoding.format, values.range.peak() > 0 ? values : values_of({&dead_peak, 1}), settings.calibration));
+    const std::vector<FloatView> groups = weight_groups(plan, id);
+    const FloatView biases = reference::values_or_none(plan.graph.layers[id].bias);
+    const graph::Encoding& input = plan.input_encoding(id);
+    const double largest_input_sum = static_cast<double>(graph::terms_per_output(plan.graph, plan.graph.layers[id])) *
+                                     static_cast<double>(numeric::largest_magnitude(input.format)) * input.step();
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        Values values = values_of(groups[i]);
+        // Any step suits weights that are all 0, so they get one that makes the bias half of the largest sum.
+        float stand_in = 0;
+        if (values.range.peak() == 0 && !biases.empty()) {
+            const double bias = groups.size() == 1 ? range_of(biases).peak() : std::abs(biases[i]);
+            stand_in = static_cast<float>(std::min(2 * bias / largest_input_sum, 1e38));
+            values = values_of({&stand_in, 1});
+        }
+        encoding.steps.push_back(choose_step(encoding.format, values, settings.calibration));
     }
 }
 

@@ -245,7 +245,9 @@ void count_magnitudes(std::span<const float> values, double scale, std::span<std
 }
 
 void Comparison::add(std::span<const float> original, std::span<const float> copy) {
-    const Comparison more = HWY_DYNAMIC_DISPATCH(compare)(original, copy);
+    const auto of_one = [](double value, double miss) { return Comparison{value * value, miss * miss, value * miss}; };
+    const Comparison more = copy.size() == 1 ? of_one(original[0], double{copy[0]} - original[0])
+                                             : HWY_DYNAMIC_DISPATCH(compare)(original, copy);
     *this = {signal + more.signal, noise + more.noise, cross + more.cross};
 }
 

@@ -40,6 +40,11 @@ WeightedSums::WeightedSums(const graph::Graph& graph, const graph::Layer& layer)
     rows_ = {conv_->window[0], from.end()[-2], layer.shape.end()[-2]};
     cols_ = {conv_->window[1], from.back(), layer.shape.back()};
     phase_size_ = rows_.length * cols_.length;
+    // Under a wide dilation the padded copy would be mostly padding.
+    if (phase_size_ > 4 * (rows_.inputs * cols_.inputs + rows_.outputs * cols_.outputs) + 256) {
+        conv_ = nullptr;
+        return;
+    }
     // An odd count of cache lines spreads the planes over the cache's sets.
     plane_size_ =
         (whole_vectors(std::ssize(rows_.phases) * std::ssize(cols_.phases) * phase_size_) | 1) * column_multiple;

@@ -40,6 +40,7 @@ private:
 
     const graph::Graph& graph_;
     const graph::Layer& layer_;
+    /// Null where BLAS does the work.
     const graph::Conv* conv_;
     FloatView input_;
     Axis rows_;

@@ -74,6 +74,7 @@ TEST_CASE("degenerate tensors give finite steps and right results") {
         Floats weights, biases, input;
     };
     const std::vector<Case> cases{{{0, 0}, {0}, {0, 0}},
+                                  {{0, 0}, {1e-12F}, {1, 1}},
                                   {{0, 0}, {0.003F}, {90, -2}},
                                   {{1, 2}, {0.5}, {0, 0}},
                                   {{-3}, {0}, {7}},

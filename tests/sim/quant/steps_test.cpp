@@ -79,7 +79,8 @@ TEST_CASE("calibration's convolution equals the reference's") {
          {"filters: 9, kernel: 1", "filters: 20, kernel: 3, padding: 1",
           "filters: 6, kernel: 3, groups: 6, stride: 2, padding: same",
           "filters: 4, kernel: [2, 5], groups: 2, stride: [3, 4], dilation: [3, 2], padding: [4, 0, 1, 3]",
-          "filters: 8, kernel: 1, stride: 3, padding: 2", "filters: 3, kernel: [8, 10]"}) {
+          "filters: 8, kernel: 1, stride: 3, padding: 2", "filters: 3, kernel: [8, 10]",
+          "filters: 2, kernel: 3, dilation: 900, padding: 900"}) {
         const graph::Graph graph =
             network(std::string("{input: {shape: [2, 6, 8, 10]}, layers: [{type: conv, ") + keys + "}]}");
         const graph::Layer& layer = graph.layers[1];
