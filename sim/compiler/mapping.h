@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/isa/command.h"
+
+namespace qboard::compiler {
+
+/// The loops of a convolution. A matrix product has its rows in `rows`. Channels count within one group.
+namespace loop {
+enum : std::uint8_t { images, rows, cols, groups, out_channels, in_channels, tap_rows, tap_cols, count };
+}
+using Extents = std::array<std::int64_t, loop::count>;
+
+/// How a Conv, Dense or MatMul is tiled. Groups are the outermost loop and the sum's terms the innermost, so partial
+/// sums never leave the accumulator.
+struct Mapping {
+    Extents tile{};
+    isa::Dataflow dataflow = isa::Dataflow::weight_stationary;
+    /// The loop over output channels is outside the loop over positions.
+    bool channels_outside = false;
+    /// The operand's tiles stay in the scratchpad until their last use, rather than being loaded for each.
+    bool holds_input = false;
+    bool holds_weights = false;
+    bool holds_scales = false;
+    bool double_buffers_tiles = true;
+    bool double_buffers_sums = true;
+
+    /// What the mapper expects of the layer on its own.
+    double cycles = 0;
+    double energy_pj = 0;
+    double steps = 0;
+};
+
+}  // namespace qboard::compiler

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+#include "sim/compiler/schedule.h"
+
+// A layer's parameters are what the host writes for it as they are: biases and multipliers, tables, gains.
+namespace qboard::compiler {
+
+isa::SumType sum_type_of(const graph::LayerPlan& numbers);
+
+std::uint64_t parameter_bytes(const graph::Plan& plan, graph::LayerId id);
+
+/// The plan must be calibrated.
+void write_parameters(const graph::Plan& plan, graph::LayerId id, std::span<std::byte> bytes);
+
+/// [records][bytes] in DRAM. With `repeats`, one stored record serves as all of them.
+View records_view(std::uint64_t address, std::int64_t records, std::int64_t record_bytes, bool repeats = false);
+
+/// All of a layer's parameters, as one record.
+View parameters_view(const Context& context, graph::LayerId id);
+
+}  // namespace qboard::compiler

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sim/compiler/schedule.h"
+
+// The programs that a board runs. Each refers to its context's plan and schedule, which must outlive it.
+namespace qboard::compiler {
+
+/// One batch, from float inputs to float outputs in DRAM. Its layers are the plan's.
+isa::Program inference_program(const Context& context);
+
+/// Streams one layer's staged float weights through the format controller, whose choice goes to table entry `id`.
+isa::Program survey_program(const Context& context, graph::LayerId id);
+
+/// Converts one layer's staged float weights to codes, at their place in DRAM.
+isa::Program weights_program(const Context& context, graph::LayerId id);
+
+/// Whether the controller has anything to choose for this layer's weights.
+bool needs_survey(const graph::Plan& plan, graph::LayerId id);
+
+/// The multipliers that `weights_program` expects at `Schedule::staged_scales_address`.
+std::vector<std::byte> staged_scales(const graph::Plan& plan, graph::LayerId id);
+
+}  // namespace qboard::compiler
