@@ -27,3 +27,10 @@ qboard_folder_library(report PUBLIC qboard_io qboard_cost)
 qboard_folder_library(runtime PUBLIC qboard_import qboard_quant qboard_compiler qboard_report qboard_board)
 
 qboard_folder_library(explore PUBLIC qboard_runtime)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(qboard ${cli_sources})
+target_link_libraries(qboard PRIVATE qboard_explore CLI11::CLI11 fmt::fmt)
+set_target_properties(qboard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Parsing runs once, and optimizing it would take longer than any other file.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS QBOARD_VERSION="${PROJECT_VERSION}")

@@ -54,4 +54,7 @@ struct Activity {
     std::uint64_t invalid = 0;
 };
 
+/// Adds work that came after.
+Activity& operator+=(Activity& total, const Activity& activity);
+
 }  // namespace qboard::cost

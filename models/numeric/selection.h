@@ -61,6 +61,9 @@ struct Selection {
     Format format;
     /// Puts the largest magnitude on the highest level.
     double step = 1;
+    /// The extremes of the statistics.
+    double lowest = 0;
+    double highest = 0;
     /// The rest is set for automatic formats only.
     Fit fit;
     double predicted_sqnr_db = 0;

@@ -132,6 +132,37 @@ isa::Program weights_program(const Context& context, LayerId id) {
     });
 }
 
+isa::Program input_survey_program(const Context& context, LayerId id, const numeric::SelectionRequest& request) {
+    return program_of_stage(context, id, [request](Stage& stage) {
+        // Statistics do not depend on order, so the tensor is read as it lies.
+        View floats = stage.context.input(stage.id);
+        floats.axes = {Axis{}, Axis::whole(floats.elements(), 1)};
+        inspect(stage, floats, false);
+        stage.emitter.push(isa::Select{request, static_cast<std::uint32_t>(stage.id)});
+    });
+}
+
+isa::Program convert_program(const Context& context, LayerId id, bool from_table) {
+    return program_of_stage(context, id, [from_table](Stage& stage) {
+        isa::Operation operation = elementwise_operation(stage.context.plan, stage.id);
+        if (from_table) std::get<isa::Convert>(operation).table_entry = static_cast<std::int32_t>(stage.id);
+        stream(stage, {stage.context.input(stage.id)}, stage.context.output(stage.id), operation);
+    });
+}
+
+std::vector<std::int64_t> load_signature(const Context& context, LayerId id) {
+    const std::optional<Mapping>& mapping = context.schedule.layers[id].mapping;
+    if (!mapping) return {};
+    const graph::LayerPlan& numbers = context.plan.layers[id];
+    const numeric::Format& format = numbers.weights.format;
+    std::vector<std::int64_t> signature{format.bits, static_cast<std::int64_t>(format.kind), format.exponent_bits,
+                                        format.is_block_scaled(), numbers.power_of_two_steps, numbers.per_channel_weights,
+                                        numbers.weight_request.is_automatic, needs_survey(context.plan, id)};
+    const MatrixProblem problem(context, id);
+    for (const std::size_t index : weight_loops) signature.insert(signature.end(), {problem.extents()[index], mapping->tile[index]});
+    return signature;
+}
+
 std::vector<std::byte> staged_scales(const graph::Plan& plan, LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
     const std::size_t channels = layer.is<graph::Conv, graph::Dense>() ? layer.weights.shape()[0] : 0;

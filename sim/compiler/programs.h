@@ -14,8 +14,17 @@ isa::Program survey_program(const Context& context, graph::LayerId id);
 /// Converts one layer's staged float weights to codes, at their place in DRAM.
 isa::Program weights_program(const Context& context, graph::LayerId id);
 
+/// Streams the floats that a Convert reads through the format controller, whose choice goes to table entry `id`.
+isa::Program input_survey_program(const Context& context, graph::LayerId id, const numeric::SelectionRequest& request);
+
+/// Runs a Convert from floats on its own. With `from_table`, the controller's entry `id` sets its format and step.
+isa::Program convert_program(const Context& context, graph::LayerId id, bool from_table);
+
 /// Whether the controller has anything to choose for this layer's weights.
 bool needs_survey(const graph::Plan& plan, graph::LayerId id);
+
+/// Equal for layers whose survey and conversion of weights take the same cycles. Empty if it cannot tell.
+std::vector<std::int64_t> load_signature(const Context& context, graph::LayerId id);
 
 /// The multipliers that `weights_program` expects at `Schedule::staged_scales_address`.
 std::vector<std::byte> staged_scales(const graph::Plan& plan, graph::LayerId id);

@@ -1,0 +1,70 @@
+#include "sim/cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstring>
+
+#include "sim/import/board.h"
+#include "sim/import/network.h"
+#include "sim/report/summary.h"
+#include "sim/report/table.h"
+#include "sim/runtime/run.h"
+#include "sim/runtime/workload.h"
+
+namespace qboard::cli {
+
+void print(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+    throw io::InputError(io::place_of("standard output"), fmt::format("cannot be written: {}", std::strerror(errno)));
+}
+
+int run_command(const runtime::RunOptions& options, const Destination& destination) {
+    std::optional<io::OutputFolder> folder;
+    if (!destination.folder.empty()) folder.emplace(destination.folder);
+    const io::Node report = runtime::run(options, folder ? &*folder : nullptr);
+    if (folder) folder->commit();
+    print(destination.prints_json ? io::to_json(report) : report::summary_text(report));
+    return done;
+}
+
+int import_command(const runtime::RunOptions& options, const std::string& path) {
+    const graph::Graph network = runtime::load_network(options);
+    import::save_network(network, path);
+    print(fmt::format("wrote {} with {} layers\n", report::printable(path), network.layers.size() - network.inputs().size()));
+    return done;
+}
+
+int convert_command(const runtime::ConvertOptions& options, const Destination& destination) {
+    io::OutputFolder folder(destination.folder);
+    const io::Node report = runtime::convert(options, folder);
+    folder.commit();
+    print(destination.prints_json ? io::to_json(report) : io::to_yaml(report));
+    return done;
+}
+
+int list_command() {
+    using io::PresetKind;
+    constexpr std::array<std::pair<PresetKind, const char*>, 7> kinds{{{PresetKind::network, "networks"},
+                                                                       {PresetKind::board, "boards (--board)"},
+                                                                       {PresetKind::quant, "quantization (--quant)"},
+                                                                       {PresetKind::dram, "DRAM parts (board.dram.part)"},
+                                                                       {PresetKind::technology, "energy and area tables (board.technology)"},
+                                                                       {PresetKind::sweep, "sweeps"},
+                                                                       {PresetKind::suite, "suites"}}};
+    std::string text;
+    for (const auto& [kind, title] : kinds) {
+        report::Table table("ll");
+        for (const io::Preset& preset : io::list_presets(kind)) table.add({"  " + preset.name, preset.summary});
+        text += fmt::format("{}\n{}\n", title, table.text());
+    }
+    print(fmt::format("{}formats\n  {}\n", text, numeric::format_names()));
+    return done;
+}
+
+int schema_command(const std::string& kind) {
+    print(io::to_json(kind == "network" ? import::network_schema() : kind == "board" ? import::board_schema() : quant::settings_schema()));
+    return done;
+}
+
+}  // namespace qboard::cli

@@ -1,0 +1,142 @@
+#include "sim/report/report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace qboard::report {
+namespace {
+
+using io::Node;
+
+constexpr std::array<std::string_view, isa::role_count> role_names{"input", "weights", "parameters", "output"};
+constexpr double microjoules_per_picojoule = 1e-6;
+
+template <class Values>
+auto sum(const Values& values) {
+    return std::accumulate(values.begin(), values.end(), typename Values::value_type{});
+}
+
+template <class Value, std::size_t size>
+Node by_name(const std::array<std::string_view, size>& names, const std::array<Value, size>& values, Value unit = 1) {
+    Node::Map entries;
+    entries.reserve(size);
+    for (std::size_t index = 0; index < size; ++index) entries.emplace_back(names[index], values[index] * unit);
+    return entries;
+}
+
+Node traffic_node(const cost::Traffic& traffic) {
+    return Node::Map{{"read", by_name(role_names, traffic.read)}, {"written", by_name(role_names, traffic.written)}};
+}
+
+double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+/// The cycles that the arrays would need at their peak rate.
+double peak_cycles(const cost::Activity& activity) { return ratio(activity.macs, activity.peak_macs_per_cycle); }
+
+/// Compute, unless the main unit waits for over a fifth of the layer: then what it waits for most.
+Node bound_of(const cost::Activity& activity) {
+    if (activity.cycles == 0) return {};
+    if (activity.compute_cycles * 5 >= activity.cycles * 4) return "compute";
+    return cost::stall_names[std::ranges::max_element(activity.stalls) - activity.stalls.begin()];
+}
+
+Node roofline_of(const cost::Activity& activity, const cost::CostModel& model) {
+    const double bytes = sum(activity.dram.read) + sum(activity.dram.written);
+    const double memory_roof = bytes > 0 ? activity.macs / bytes * model.peak_dram_bytes_per_cycle() : HUGE_VAL;
+    return Node::Map{{"macs_per_byte", bytes > 0 ? Node(activity.macs / bytes) : Node()},
+                     {"macs_per_cycle", ratio(activity.macs, activity.cycles)},
+                     {"peak_macs_per_cycle", activity.peak_macs_per_cycle},
+                     {"roof_macs_per_cycle", std::min(activity.peak_macs_per_cycle, memory_roof)}};
+}
+
+Node layer_node(const LayerRow& layer, bool has_values, const cost::CostModel& model) {
+    const cost::Activity& activity = layer.activity;
+    Node::Map fields{
+        {"name", layer.name},
+        {"type", layer.type},
+        {"output_shape", Node::List(layer.output_shape.begin(), layer.output_shape.end())},
+        {"macs", activity.macs},
+        {"cycles", activity.cycles},
+        {"compute_cycles", activity.compute_cycles},
+        {"stalls", by_name(cost::stall_names, activity.stalls)},
+        {"bound", bound_of(activity)},
+        {"utilization", ratio(peak_cycles(activity), activity.cycles)},
+        {"energy_uj", sum(activity.energy_pj) * microjoules_per_picojoule},
+        {"energy_by_component_uj", by_name(cost::component_names, activity.energy_pj, microjoules_per_picojoule)},
+        {"dram_read_bytes", sum(activity.dram.read)},
+        {"dram_write_bytes", sum(activity.dram.written)},
+        {"weight_bytes", layer.weight_bytes},
+        {"bytes", Node::Map{{"dram", traffic_node(activity.dram)},
+                            {"scratchpad", traffic_node(activity.scratchpad)},
+                            {"accumulator", Node::Map{{"read", sum(activity.accumulator.read)}, {"written", sum(activity.accumulator.written)}}}}},
+        {"weight_format", layer.weight_format.empty() ? Node() : Node(layer.weight_format)},
+        {"activation_format", layer.activation_format},
+        {"saturated", has_values ? Node(activity.saturated) : Node()},
+        {"sqnr_db", layer.sqnr_db ? Node(*layer.sqnr_db) : Node()},
+    };
+    if (activity.macs > 0) {
+        fields.emplace_back("array_reads", Node::Map{{"input", activity.array_input_reads}, {"weights", activity.array_weight_reads}});
+        fields.emplace_back("roofline", roofline_of(activity, model));
+    }
+    fields.insert(fields.end(), layer.details.begin(), layer.details.end());
+    return fields;
+}
+
+}  // namespace
+
+Node make_report(const Findings& findings, const cost::CostModel& model) {
+    cost::Activity total;
+    double total_peak_cycles = 0;
+    std::uint64_t weight_bytes = 0;
+    Node::List layers;
+    for (const LayerRow& layer : findings.layers) {
+        total += layer.activity;
+        total_peak_cycles += peak_cycles(layer.activity);
+        weight_bytes += layer.weight_bytes;
+        layers.push_back(layer_node(layer, findings.has_values, model));
+    }
+    const cost::ByComponent area = model.area_mm2();
+    Node::Map fields{
+        {"schema", schema_version},
+        {"mode", findings.has_values ? "values" : "timing"},
+        {"config", findings.config},
+        {"cycles", total.cycles},
+        {"latency_us", total.cycles / model.config().clock_mhz},
+        {"compute_cycles", total.compute_cycles},
+        {"stalls", by_name(cost::stall_names, total.stalls)},
+        {"macs", total.macs},
+        {"utilization", ratio(total_peak_cycles, total.cycles)},
+        {"energy_uj", sum(total.energy_pj) * microjoules_per_picojoule},
+        {"energy_by_component_uj", by_name(cost::component_names, total.energy_pj, microjoules_per_picojoule)},
+        {"area_mm2", sum(area)},
+        {"area_by_component_mm2", by_name(cost::component_names, area)},
+        {"dram_read_bytes", sum(total.dram.read)},
+        {"dram_write_bytes", sum(total.dram.written)},
+        {"peak_dram_bytes_per_cycle", std::isinf(model.peak_dram_bytes_per_cycle()) ? Node() : Node(model.peak_dram_bytes_per_cycle())},
+        {"weight_bytes", weight_bytes},
+        {"accumulator_bits", model.config().accumulator.bits.value_or(32)},
+        {"load_cycles", findings.load_cycles},
+    };
+    if (findings.has_values) fields.emplace_back("nan_inputs", total.invalid);
+    if (findings.accuracy) {
+        fields.emplace_back("accuracy", Node::Map{{"correct", findings.accuracy->correct}, {"samples", findings.accuracy->samples}});
+    }
+    fields.insert(fields.end(), findings.details.begin(), findings.details.end());
+    fields.emplace_back("layers", std::move(layers));
+    return fields;
+}
+
+Node read_report(const std::filesystem::path& path) {
+    Node report = io::read_json(path);
+    const Node& schema = report.at("schema");
+    if (schema.as_integer(1) > schema_version) {
+        schema.fail(fmt::format("this report has schema {}, and this qboard reads up to {}; use a newer qboard",
+                                schema.as_integer(), schema_version));
+    }
+    return report;
+}
+
+}  // namespace qboard::report

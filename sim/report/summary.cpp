@@ -1,0 +1,94 @@
+#include "sim/report/summary.h"
+
+#include <fmt/core.h>
+
+#include "models/cost/activity.h"
+#include "sim/io/files.h"
+#include "sim/report/table.h"
+
+namespace qboard::report {
+namespace {
+
+using io::Node;
+
+std::string count(const Node& node, std::string_view key) { return with_commas(node.at(key).as_integer()); }
+std::string text_or_blank(const Node& node) { return node.is_null() ? "" : node.as_text(); }
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string shape_text(const Node& shape) {
+    std::string text;
+    for (const Node& size : shape.as_list()) text += (text.empty() ? "" : "x") + size.as_text();
+    return text;
+}
+
+std::string layer_table(const Node& report) {
+    const bool has_values = report.at("mode").as_text() == "values";
+    Table table("lllrrrlrllrr");
+    table.add({"layer", "type", "output", "MACs", "cycles", "util", "bound", "energy uJ", "weights", "output",
+               has_values ? "SQNR dB" : "", has_values ? "saturated" : ""});
+    for (const Node& layer : report.at("layers").as_list()) {
+        const bool has_macs = layer.at("macs").as_integer() > 0;
+        const Node& sqnr = layer.at("sqnr_db");
+        table.add({layer.at("name").as_text(), layer.at("type").as_text(), shape_text(layer.at("output_shape")),
+                   has_macs ? count(layer, "macs") : "", count(layer, "cycles"),
+                   has_macs ? percent(layer.at("utilization").as_real()) : "",
+                   layer.find("fused_into") != nullptr ? "(fused)" : text_or_blank(layer.at("bound")),
+                   fmt::format("{:.3f}", layer.at("energy_uj").as_real()), text_or_blank(layer.at("weight_format")),
+                   layer.at("activation_format").as_text(), sqnr.is_null() ? "" : fmt::format("{:.1f}", sqnr.as_real()),
+                   has_values ? count(layer, "saturated") : ""});
+    }
+    return table.text();
+}
+
+void add_value_rows(Table& table, const Node& report) {
+    const Node& calibration = report.at("calibration");
+    const std::string source = calibration.at("source").as_text();
+    if (source != "none") {
+        table.add({"calibration", source == "inputs" ? fmt::format("on the first {} inputs, as there is no --calibration", count(calibration, "samples"))
+                                                     : count(calibration, "samples") + " samples"});
+    }
+    if (const Node* retries = report.find("retried_batches")) table.add({"retries", retries->as_text() + " batches overflowed and ran again"});
+    if (report.at("nan_inputs").as_integer() > 0) table.add({"NaN", count(report, "nan_inputs") + " values were NaN and became 0"});
+    if (const Node* accuracy = report.find("accuracy")) {
+        table.add({"accuracy", fmt::format("{} of {} ({})", count(*accuracy, "correct"), count(*accuracy, "samples"),
+                                           percent(accuracy->at("correct").as_real() / accuracy->at("samples").as_real()))});
+    }
+}
+
+}  // namespace
+
+std::string summary_text(const Node& report) {
+    const Node& config = report.at("config");
+    const bool has_values = report.at("mode").as_text() == "values";
+    const auto real = [&](std::string_view key) { return report.at(key).as_real(); };
+    Table totals("ll");
+    totals.add({"run", fmt::format("{}, batch {}, {}", config.at("network").as_text(), config.at("batch").as_text(),
+                                   has_values ? "values of " + count(report, "samples") + " samples" : "timing only (no values were computed)")});
+    totals.add({"cycles", fmt::format("{} a batch ({:.1f} us at {:g} MHz), and {} once to load", count(report, "cycles"),
+                                      real("latency_us"), config.at("board").at("clock_mhz").as_real(), count(report, "load_cycles"))});
+    totals.add({"MACs", fmt::format("{} ({} utilization)", count(report, "macs"), percent(real("utilization")))});
+    totals.add({"DRAM", fmt::format("{} bytes read, {} written; the weights take {}", count(report, "dram_read_bytes"),
+                                    count(report, "dram_write_bytes"), count(report, "weight_bytes"))});
+    totals.add({"energy", fmt::format("{:.2f} uJ", real("energy_uj"))});
+    totals.add({"area", fmt::format("{:.3f} mm2", real("area_mm2"))});
+    if (has_values) add_value_rows(totals, report);
+    return layer_table(report) + "\n" + totals.text();
+}
+
+std::string layers_csv(const Node& report) {
+    constexpr std::array<std::string_view, 16> keys{
+        "name", "type", "output_shape", "macs", "cycles", "compute_cycles", "bound", "utilization", "energy_uj", "dram_read_bytes",
+        "dram_write_bytes", "weight_bytes", "weight_format", "activation_format", "saturated", "sqnr_db"};
+    Node::List cells(keys.begin(), keys.end());
+    for (const std::string_view stall : cost::stall_names) cells.emplace_back(fmt::format("stall_{}", stall));
+    std::string text = io::csv_line(cells);
+    for (const Node& layer : report.at("layers").as_list()) {
+        cells.clear();
+        for (const std::string_view key : keys) cells.push_back(layer.at(key).is_list() ? Node(shape_text(layer.at(key))) : layer.at(key));
+        for (const auto& [cause, cycles] : layer.at("stalls").as_map()) cells.push_back(cycles);
+        text += io::csv_line(cells);
+    }
+    return text;
+}
+
+}  // namespace qboard::report

@@ -1,0 +1,170 @@
+#include "sim/runtime/convert.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "models/board/simulation.h"
+#include "models/numeric/packing.h"
+#include "sim/compiler/programs.h"
+#include "sim/import/board.h"
+#include "sim/io/npy.h"
+#include "sim/io/text.h"
+#include "sim/report/report.h"
+
+namespace qboard::runtime {
+namespace {
+
+using io::Node;
+
+constexpr graph::LayerId input_layer = 0;
+constexpr graph::LayerId convert_layer = 1;
+/// An MX scale is 2^(byte - 127), and the byte 255 means NaN.
+constexpr int scale_bias = 127;
+constexpr std::uint8_t largest_scale = 254;
+
+numeric::FormatSpec checked_format(const ConvertOptions& options) {
+    const io::Place place = io::place_of("--format " + options.format);
+    std::optional<numeric::FormatSpec> spec = numeric::parse_format(options.format);
+    if (!spec) throw io::InputError(place, fmt::format("there is no such format; use {}", numeric::format_names()));
+    if (spec->format.is_float()) throw io::InputError(place, "the tensor already holds floats; name a format of codes, such as int8");
+    const bool fixes_step = spec->fraction_bits || spec->format.is_block_scaled();
+    if (fixes_step && (options.step || options.power_of_two)) {
+        throw io::InputError(place, "this format sets its own step; leave out --step and --power-of-two");
+    }
+    if (options.step && !(*options.step > 0 && std::isfinite(*options.step) && std::isfinite(1 / *options.step))) {
+        throw io::InputError(io::place_of("--step"), "a step must be finite and above 0");
+    }
+    if (spec->format.is_block_scaled()) spec->format.block_shift_limit = largest_scale;
+    return *spec;
+}
+
+/// The tensor as rows, so that MX blocks run along its last axis.
+graph::Plan plan_for(const io::NpyFile& file, const numeric::Format& format) {
+    if (file.elements() == 0) throw io::InputError(io::place_of(file.path()), "the tensor is empty; give one with at least one element");
+    const std::int64_t columns = file.shape().empty() ? 1 : file.shape().back();
+    const graph::Shape shape{file.elements() / columns, columns};
+    graph::Plan plan;
+    plan.graph.layers = {{.name = "input", .op = graph::Input{}, .shape = shape},
+                         {.name = "convert", .op = graph::Convert{}, .inputs = {input_layer}, .shape = shape, .place = io::place_of(file.path())}};
+    plan.graph.outputs = {{"codes", convert_layer}};
+    plan.layers = {{.output = {file.needs_double() ? numeric::float64 : numeric::float32}}, {.output = {format}, .block_axis = 1}};
+    return plan;
+}
+
+template <class T>
+void write_array(io::OutputFolder& folder, const std::string& name, io::NpyType type, const graph::Shape& shape, std::span<const T> values) {
+    std::ostream& out = folder.open(name);
+    io::write_npy_header(out, type, shape);
+    out.write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+}
+
+class Conversion {
+public:
+    explicit Conversion(const ConvertOptions& options)
+        : spec_(checked_format(options)),
+          file_(options.file),
+          plan_(plan_for(file_, spec_.format)),
+          schedule_(compiler::compile(plan_, import::load_board(options.board, options.board_overrides), 1)),
+          simulation_(schedule_.board(), board::Mode::values, schedule_.dram_bytes) {
+        constexpr int host_bytes_per_element = 32;
+        io::require_memory(static_cast<double>(file_.elements()) * host_bytes_per_element, "converting this tensor");
+        const std::span<std::byte> floats = bytes_of(input_layer);
+        if (file_.needs_double()) {
+            file_.read(0, std::span(reinterpret_cast<double*>(floats.data()), file_.elements()));
+        } else {
+            file_.read(0, std::span(reinterpret_cast<float*>(floats.data()), file_.elements()));
+        }
+        run(spec_.fraction_bits ? std::ldexp(1.0, -*spec_.fraction_bits) : options.step, options.power_of_two);
+    }
+
+    Node write(io::OutputFolder& folder) {
+        const numeric::Format& format = encoding().format;
+        const std::span<std::byte> stored = bytes_of(convert_layer);
+        numeric::Scratch scratch;
+        const std::vector<numeric::Code> bits = unpack({.format = format, .elements = static_cast<std::size_t>(file_.elements()), .codes = stored.data()});
+        const compiler::View& home = schedule_.layers[convert_layer].home;
+        const std::span<const std::byte> shifts = stored.subspan(home.shifts_address - home.address);
+        const std::int64_t columns = home.axes[2].count;
+        const std::int64_t blocks = compiler::ceil_div(columns, numeric::block_size);
+
+        std::vector<std::int64_t> levels(bits.size());
+        std::vector<double> values(bits.size());
+        file_.read(0, values);
+        long double signal = 0;
+        long double noise = 0;
+        for (std::size_t index = 0; index < bits.size(); ++index) {
+            levels[index] = numeric::level_of(format, bits[index]);
+            const int shift = format.is_block_scaled() ? static_cast<int>(shifts[index / columns * blocks + index % columns / numeric::block_size]) : 0;
+            const long double original = std::exchange(values[index], std::ldexp(static_cast<double>(levels[index]) * encoding().step(), shift));
+            if (!std::isfinite(original)) continue;
+            signal += original * original;
+            noise += (original - values[index]) * (original - values[index]);
+        }
+        write_array<std::int64_t>(folder, "codes.npy", io::NpyType::int64, file_.shape(), levels);
+        write_array<double>(folder, "values.npy", io::NpyType::float64, file_.shape(), values);
+        if (format.kind == numeric::FormatKind::minifloat) write_array<numeric::Code>(folder, "bits.npy", io::NpyType::int32, file_.shape(), bits);
+        if (format.is_block_scaled()) {
+            graph::Shape shape = file_.shape().empty() ? graph::Shape{1} : file_.shape();
+            shape.back() = blocks;
+            write_array(folder, "scales.npy", io::NpyType::uint8, shape, shifts.first(graph::elements_of(shape)));
+        }
+        folder.retire("bits.npy");
+        folder.retire("scales.npy");
+        return report(noise > 0 && signal > 0 ? Node(static_cast<double>(10 * std::log10(signal / noise))) : Node());
+    }
+
+private:
+    graph::Encoding& encoding() { return plan_.layers[convert_layer].output; }
+
+    std::span<std::byte> bytes_of(graph::LayerId id) {
+        const compiler::View& home = schedule_.layers[id].home;
+        return simulation_.dram(home.address, home.tile_bytes());
+    }
+
+    void run(std::optional<double> step, bool power_of_two) {
+        const compiler::Context context{plan_, schedule_, 1};
+        if (!step || spec_.is_automatic) {
+            const numeric::SelectionRequest request{.format = spec_.format, .is_automatic = spec_.is_automatic, .power_of_two_step = power_of_two};
+            activity_ = simulation_.run(compiler::input_survey_program(context, convert_layer, request)).at(0);
+            selection_ = simulation_.selection(convert_layer);
+            encoding().format = selection_.format;
+        }
+        encoding().steps = {step.value_or(selection_.step)};
+        int exponent = 0;
+        plan_.layers[convert_layer].power_of_two_steps = step ? std::frexp(*step, &exponent) == 0.5 : power_of_two || spec_.format.is_block_scaled();
+        activity_ += simulation_.run(compiler::convert_program(context, convert_layer, !step)).at(0);
+    }
+
+    Node report(const Node& sqnr_db) {
+        const numeric::Format& format = encoding().format;
+        Node::Map fields{{"schema", report::schema_version},
+                         {"format", numeric::name_of(numeric::FormatSpec{.format = format, .fraction_bits = spec_.fraction_bits})},
+                         {"step", std::ldexp(encoding().step(), format.is_block_scaled() ? scale_bias : 0)},
+                         {"elements", file_.elements()},
+                         {"cycles", activity_.cycles},
+                         {"saturated", activity_.saturated},
+                         {"nan_inputs", activity_.invalid},
+                         {"sqnr_db", sqnr_db}};
+        if (spec_.is_automatic) fields.emplace_back("selection", quant::describe(selection_));
+        return fields;
+    }
+
+    numeric::FormatSpec spec_;
+    io::NpyFile file_;
+    graph::Plan plan_;
+    compiler::Schedule schedule_;
+    board::Simulation simulation_;
+    numeric::Selection selection_;
+    cost::Activity activity_;
+};
+
+}  // namespace
+
+Node convert(const ConvertOptions& options, io::OutputFolder& folder) {
+    Node report = Conversion(options).write(folder);
+    folder.open("report.json") << io::to_json(report);
+    return report;
+}
+
+}  // namespace qboard::runtime

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "models/board/simulation.h"
+#include "sim/compiler/schedule.h"
+#include "sim/quant/planner.h"
+
+namespace qboard::runtime {
+
+/// A tensor for each of the graph's inputs, or each of its outputs.
+using Sample = std::vector<reference::Floats>;
+
+struct BatchResult {
+    std::vector<cost::Activity> layers;
+    std::vector<Sample> outputs;
+    /// An input overflowed, so the batch ran again with a wider step.
+    bool was_retried = false;
+};
+
+/// The host's side of one board: it loads weights, runs batches and reads results back. In timing mode it sends the
+/// same programs and moves no bytes.
+class Driver {
+public:
+    Driver(const compiler::Schedule& schedule, board::Mode mode);
+
+    /// Streams the float weights through the format controller, and returns its choices.
+    quant::WeightSelections survey(const graph::Plan& declared);
+
+    /// Has the quantization unit write the packed weights, and writes the parameters beside them.
+    void load(const graph::Plan& plan);
+
+    /// What `survey` and `load` took.
+    std::uint64_t load_cycles() const { return load_cycles_; }
+
+    /// One whole batch, in timing mode.
+    std::vector<cost::Activity> time(const graph::Plan& plan, cost::TraceSink* trace = nullptr);
+
+    /// Up to a batch of samples. With `retries`, an input that saturates is converted again, whole, at its no-overflow
+    /// fraction length, and the wasted pass counts towards its row.
+    BatchResult infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries = false,
+                      cost::TraceSink* trace = nullptr);
+
+private:
+    using CyclesBySignature = std::map<std::vector<std::int64_t>, std::uint64_t>;
+
+    void stage_weights(const graph::Layer& layer);
+    void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program, CyclesBySignature& known);
+    void write_parameters(const graph::Plan& plan);
+    /// Copies one sample of a float tensor between its home and C order.
+    void copy_sample(const compiler::View& home, std::int64_t sample, std::span<float> values, isa::Direction direction);
+    void retry(const compiler::Context& context, BatchResult& result);
+
+    const compiler::Schedule& schedule_;
+    bool has_values_;
+    board::Simulation simulation_;
+    std::uint64_t load_cycles_ = 0;
+};
+
+}  // namespace qboard::runtime

@@ -1,0 +1,157 @@
+#include "sim/runtime/evaluation.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "sim/compiler/programs.h"
+#include "sim/quant/retry.h"
+#include "sim/report/progress.h"
+#include "sim/runtime/workers.h"
+
+namespace qboard::runtime {
+namespace {
+
+/// Inputs that serve for calibration when there is no file for it.
+constexpr std::int64_t borrowed_samples = 100;
+
+/// A batch's result on its way from a worker: whether it was retried, each layer's exceptions, then the outputs.
+class BatchMessage {
+public:
+    static std::string encode(const BatchResult& result) {
+        std::string bytes(1, result.was_retried ? 1 : 0);
+        const auto append = [&](const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); };
+        for (const cost::Activity& layer : result.layers) {
+            const std::array counts{layer.saturated, layer.invalid};
+            append(counts.data(), sizeof counts);
+        }
+        for (const Sample& sample : result.outputs) {
+            for (const reference::Floats& tensor : sample) append(tensor.data(), tensor.size() * sizeof(float));
+        }
+        return bytes;
+    }
+
+    explicit BatchMessage(std::string_view bytes) : was_retried_(bytes[0] != 0), rest_(bytes.substr(1)) {}
+
+    void add_counts(Values& values) {
+        if (values.retried_batches) *values.retried_batches += was_retried_ ? 1 : 0;
+        for (std::size_t layer = 0; layer < values.saturated.size(); ++layer) {
+            std::array<std::uint64_t, 2> counts{};
+            take(counts.data(), sizeof counts);
+            values.saturated[layer] += counts[0];
+            values.invalid[layer] += counts[1];
+        }
+    }
+
+    /// Fills the next sample's tensors, which have their sizes. Returns false after the last.
+    bool next(Sample& sample) {
+        if (rest_.empty()) return false;
+        for (reference::Floats& tensor : sample) take(tensor.data(), tensor.size() * sizeof(float));
+        return true;
+    }
+
+private:
+    void take(void* data, std::size_t size) {
+        std::memcpy(data, rest_.data(), size);
+        rest_.remove_prefix(size);
+    }
+
+    bool was_retried_;
+    std::string_view rest_;
+};
+
+/// Generates the program and drops it, so that a layer too large for the board is refused before any long work.
+void check_fit(const graph::Plan& plan, const compiler::Schedule& schedule) {
+    struct Discard : isa::CommandSink {
+        void push(const isa::Command& /*command*/) override {}
+    } sink;
+    compiler::inference_program({plan, schedule, schedule.batch})(sink);
+}
+
+Values calibrate(const Workload& workload, const RunData& data, Driver& driver) {
+    report::ProgressBar bar("calibrating");
+    const quant::Hooks hooks{.selections = driver.survey(workload.declared), .progress = [&](double share) { bar.update(share); }};
+    Values values{.plan = quant::calibrate(workload.declared, workload.settings, data.calibration, hooks),
+                  .saturated = std::vector<std::uint64_t>(workload.declared.layers.size()),
+                  .invalid = std::vector<std::uint64_t>(workload.declared.layers.size()),
+                  .samples = data.inputs.samples.count,
+                  .calibration_source = data.calibration_source,
+                  .calibration_samples = data.calibration.count};
+    values.quality = quant::measure(values.plan, workload.settings, data.calibration);
+    if (quant::retries_on_overflow(workload.settings)) values.retried_batches = 0;
+    if (data.labels) values.accuracy = {.samples = values.samples};
+    return values;
+}
+
+}  // namespace
+
+RunData open_data(const Workload& workload, const RunOptions& options) {
+    const graph::Graph& network = workload.network;
+    RunData data{.inputs = options.has_random_inputs() ? random_dataset(network, options.samples.value_or(options.batch))
+                                                       : open_dataset(network, options.inputs, "--input")};
+    quant::Samples& inputs = data.inputs.samples;
+    if (!options.labels.empty()) {
+        data.labels.emplace(options.labels, inputs.count, graph::elements_of(network.layers[network.outputs[0].layer].shape));
+    }
+    inputs.count = std::min(inputs.count, options.samples.value_or(inputs.count));
+    if (!options.calibration.empty()) {
+        data.calibration = open_dataset(network, options.calibration, "--calibration").samples;
+        data.calibration_source = "file";
+    } else if (quant::needs_calibration_data(workload.declared, workload.settings)) {
+        data.calibration = inputs;
+        data.calibration.count = std::min(inputs.count, borrowed_samples);
+        data.calibration_source = "inputs";
+    } else {
+        data.calibration_source = "none";
+    }
+    return data;
+}
+
+Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule, const RunData& data, int jobs,
+                    const OutputListener& listener, cost::TraceSink* trace) {
+    check_fit(workload.declared, schedule);
+    Driver driver(schedule, board::Mode::values);
+    Evaluation evaluation{.values = calibrate(workload, data, driver)};
+    Values& values = evaluation.values;
+    compiler::check_accumulator(values.plan, schedule.board());
+    driver.load(values.plan);
+
+    const auto run_batch = [&](std::int64_t batch, cost::TraceSink* sink) {
+        std::vector<Sample> inputs;
+        const std::int64_t end = std::min(values.samples, (batch + 1) * schedule.batch);
+        for (std::int64_t index = batch * schedule.batch; index < end; ++index) inputs.push_back(data.inputs.samples.read(index));
+        return driver.infer(values.plan, inputs, values.retried_batches.has_value(), sink);
+    };
+    const bool fills_batch = values.samples >= schedule.batch;
+    const BatchResult first = run_batch(0, fills_batch ? trace : nullptr);
+    evaluation.timing = fills_batch ? Timing{first.layers, driver.load_cycles()} : time_batch(values.plan, schedule, trace);
+
+    report::ProgressBar bar("running");
+    Sample outputs = first.outputs[0];
+    std::int64_t done = 0;
+    const auto consume = [&](std::int64_t /*batch*/, std::string_view bytes) {
+        BatchMessage message(bytes);
+        message.add_counts(values);
+        for (; message.next(outputs); ++done) {
+            if (values.accuracy && data.labels && std::ranges::max_element(outputs[0]) - outputs[0].begin() == (*data.labels)[done]) {
+                ++values.accuracy->correct;
+            }
+            if (listener) listener(outputs);
+        }
+        bar.update(static_cast<double>(done) / values.samples);
+    };
+    consume(0, BatchMessage::encode(first));
+    map_in_order(compiler::ceil_div(values.samples, schedule.batch) - 1, jobs > 0 ? jobs : available_cores(),
+                 [&](std::int64_t index) { return BatchMessage::encode(run_batch(index + 1, nullptr)); }, consume);
+    return evaluation;
+}
+
+Timing time_batch(const graph::Plan& plan, const compiler::Schedule& schedule, cost::TraceSink* trace) {
+    Driver driver(schedule, board::Mode::timing);
+    Timing timing{.layers = driver.time(plan, trace)};
+    driver.survey(plan);
+    driver.load(plan);
+    timing.load_cycles = driver.load_cycles();
+    return timing;
+}
+
+}  // namespace qboard::runtime

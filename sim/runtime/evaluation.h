@@ -1,0 +1,57 @@
+#pragma once
+
+#include "sim/report/report.h"
+#include "sim/runtime/dataset.h"
+#include "sim/runtime/driver.h"
+#include "sim/runtime/workload.h"
+
+namespace qboard::runtime {
+
+/// The data of a run with values, opened and checked against the network.
+struct RunData {
+    Dataset inputs;
+    std::optional<Labels> labels;
+    quant::Samples calibration;
+    /// `file`, `inputs`, or `none` if nothing depends on data.
+    std::string_view calibration_source;
+};
+
+RunData open_data(const Workload& workload, const RunOptions& options);
+
+/// What running every sample shows. None of it depends on the board, unless layers are `float32`.
+struct Values {
+    graph::Plan plan;
+    std::vector<quant::LayerQuality> quality;
+    /// For each layer, over all samples.
+    std::vector<std::uint64_t> saturated;
+    std::vector<std::uint64_t> invalid;
+    std::int64_t samples = 0;
+    std::optional<std::int64_t> retried_batches;
+    std::optional<report::Accuracy> accuracy;
+    std::string_view calibration_source;
+    std::int64_t calibration_samples = 0;
+};
+
+/// What one batch costs on one board.
+struct Timing {
+    std::vector<cost::Activity> layers;
+    std::uint64_t load_cycles = 0;
+};
+
+struct Evaluation {
+    Values values;
+    /// Of the first batch.
+    Timing timing;
+};
+
+/// Hears the outputs of each sample, in order.
+using OutputListener = std::function<void(const Sample&)>;
+
+/// Surveys, calibrates, loads the board and runs every sample through it. `trace` hears the first batch.
+Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule, const RunData& data, int jobs,
+                    const OutputListener& listener, cost::TraceSink* trace = nullptr);
+
+/// Loads and runs one batch without values. The plan may be declared or calibrated.
+Timing time_batch(const graph::Plan& plan, const compiler::Schedule& schedule, cost::TraceSink* trace = nullptr);
+
+}  // namespace qboard::runtime

@@ -1,0 +1,89 @@
+#include "sim/runtime/findings.h"
+
+#include "sim/import/board.h"
+#include "sim/quant/format_search.h"
+
+namespace qboard::runtime {
+namespace {
+
+using io::Node;
+namespace loop = compiler::loop;
+
+Node mapping_node(const compiler::Mapping& mapping) {
+    constexpr std::array dataflows{"ws", "os", "is"};
+    const compiler::Extents& tile = mapping.tile;
+    Node::List held;
+    if (mapping.holds_input) held.emplace_back("input");
+    if (mapping.holds_weights) held.emplace_back("weights");
+    return Node::Map{{"dataflow", dataflows[static_cast<int>(mapping.dataflow)]},
+                     {"tile", Node::Map{{"images", tile[loop::images]},
+                                        {"rows", tile[loop::rows]},
+                                        {"cols", tile[loop::cols]},
+                                        {"in_channels", tile[loop::in_channels]},
+                                        {"out_channels", tile[loop::groups] * tile[loop::out_channels]},
+                                        {"kernel", Node::List{tile[loop::tap_rows], tile[loop::tap_cols]}}}},
+                     {"outer_loop", mapping.channels_outside ? "out_channels" : "positions"},
+                     {"held", std::move(held)},
+                     {"double_buffered", Node::Map{{"tiles", mapping.double_buffers_tiles}, {"sums", mapping.double_buffers_sums}}},
+                     {"tiles", static_cast<std::int64_t>(mapping.steps)},
+                     {"predicted_cycles", static_cast<std::int64_t>(mapping.cycles)}};
+}
+
+/// Until calibration, an automatic format goes by the name that the user gave it.
+std::string format_name(const graph::Plan& plan, const numeric::Format& format, bool is_automatic) {
+    return numeric::name_of(numeric::FormatSpec{.format = format, .is_automatic = is_automatic && !plan.is_calibrated});
+}
+
+report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& schedule, graph::LayerId id) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const graph::LayerPlan& numbers = plan.layers[id];
+    const compiler::LayerSchedule& placed = schedule.layers[id];
+    report::LayerRow row{.name = layer.name,
+                         .type = graph::type_name(plan.graph, layer),
+                         .output_shape = layer.shape,
+                         .activation_format = format_name(plan, numbers.output.format, numbers.automatic_output),
+                         .weight_bytes = quant::weight_bytes(plan, id)};
+    if (layer.is<graph::Conv, graph::Dense>()) row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
+    if (layer.is<graph::Embedding>()) row.weight_format = row.activation_format;
+    if (placed.mapping) row.details.emplace_back("mapping", mapping_node(*placed.mapping));
+    if (placed.is_fused) row.details.emplace_back("fused_into", plan.graph.layers[id - 1].name);
+    row.details.emplace_back("output_in", schedule.has_fused_successor(id) ? "tiles" : placed.home.space == isa::Space::dram ? "dram" : "scratchpad");
+    return row;
+}
+
+void add_values(report::LayerRow& row, const Values& values, graph::LayerId id) {
+    const quant::LayerQuality& quality = values.quality[id];
+    row.activity.saturated = values.saturated[id];
+    row.activity.invalid = values.invalid[id];
+    row.sqnr_db = quality.sqnr_db;
+    row.details.emplace_back("cosine", quality.cosine ? Node(*quality.cosine) : Node());
+    row.details.insert(row.details.end(), quality.details.begin(), quality.details.end());
+}
+
+}  // namespace
+
+Node report_of(const Workload& workload, const cost::BoardConfig& board, const compiler::Schedule& schedule,
+               const Timing& timing, const Values* values) {
+    const graph::Plan& plan = values != nullptr ? values->plan : workload.declared;
+    report::Findings findings{.has_values = values != nullptr,
+                              .config = Node::Map{{"network", workload.network.name},
+                                                  {"batch", schedule.batch},
+                                                  {"board", import::board_settings(board)},
+                                                  {"quant", quant::resolved_settings(workload.settings)}},
+                              .load_cycles = timing.load_cycles};
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (plan.graph.layers[id].is<graph::Input, graph::Constant>()) continue;
+        report::LayerRow& row = findings.layers.emplace_back(row_of(plan, schedule, id));
+        row.activity = timing.layers[id];
+        if (values != nullptr) add_values(row, *values, id);
+    }
+    if (values != nullptr) {
+        findings.accuracy = values->accuracy;
+        findings.details = {{"samples", values->samples},
+                            {"calibration", Node::Map{{"source", values->calibration_source}, {"samples", values->calibration_samples}}}};
+        if (values->retried_batches) findings.details.emplace_back("retried_batches", *values->retried_batches);
+    }
+    return report::make_report(findings, schedule.model);
+}
+
+}  // namespace qboard::runtime

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/io/node.h"
+
+namespace qboard::runtime {
+
+/// The options of `qboard run`. Files and presets are as the user named them.
+struct RunOptions {
+    std::string network;
+    std::string board = "edge";
+    std::string quant = "int8";
+    io::Overrides overrides;
+    /// `NAME=SIZE`, for an ONNX file's symbolic sizes.
+    std::vector<std::string> dimensions;
+    bool timing_only = false;
+    std::int64_t batch = 1;
+    /// Each is `FILE` or `NAME=FILE`. The one word `random` stands for seeded noise.
+    std::vector<std::string> inputs;
+    std::vector<std::string> calibration;
+    std::string labels;
+    /// Runs at most this many of the inputs.
+    std::optional<std::int64_t> samples;
+    /// Processes that compute values; 0 for one on each core.
+    int jobs = 0;
+
+    bool computes_values() const { return !timing_only && !inputs.empty(); }
+    bool has_random_inputs() const { return inputs.size() == 1 && inputs[0] == "random"; }
+};
+
+}  // namespace qboard::runtime

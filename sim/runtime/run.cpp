@@ -1,0 +1,66 @@
+#include "sim/runtime/run.h"
+
+#include <fmt/core.h>
+
+#include "sim/import/board.h"
+#include "sim/quant/retry.h"
+#include "sim/report/summary.h"
+#include "sim/runtime/findings.h"
+
+namespace qboard::runtime {
+namespace {
+
+std::string outputs_name(std::size_t index) { return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index); }
+
+OutputListener output_writer(const graph::Graph& network, const Dataset& inputs, io::OutputFolder& folder) {
+    std::vector<std::ostream*> files;
+    for (const graph::Output& output : network.outputs) {
+        graph::Shape shape = network.layers[output.layer].shape;
+        if (!inputs.is_bare) shape.insert(shape.begin(), inputs.samples.count);
+        files.push_back(&folder.open(outputs_name(files.size())));
+        io::write_npy_header(*files.back(), io::NpyType::float32, shape);
+    }
+    return [files](const Sample& sample) {
+        for (std::size_t index = 0; index < files.size(); ++index) {
+            files[index]->write(reinterpret_cast<const char*>(sample[index].data()), sample[index].size() * sizeof(float));
+        }
+    };
+}
+
+}  // namespace
+
+void check_options(const RunOptions& options, const quant::Settings& settings) {
+    if (options.inputs.empty() && !options.labels.empty() && !options.timing_only) {
+        throw io::InputError(io::place_of("--labels"), "there are no samples to label; add --input");
+    }
+    if (!options.computes_values() && quant::retries_on_overflow(settings)) {
+        throw io::InputError("a retry on overflow takes cycles that depend on the data, so it cannot run timing-only; add --input, "
+                             "or set quant.activations.on_overflow to saturate");
+    }
+}
+
+io::Node run(const RunOptions& options, io::OutputFolder* folder) {
+    const cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
+    const Workload workload = load_workload(options);
+    check_options(options, workload.settings);
+    const compiler::Schedule schedule = compiler::compile(workload.declared, board, options.batch);
+
+    io::Node report;
+    if (options.computes_values()) {
+        const RunData data = open_data(workload, options);
+        const OutputListener writer = folder != nullptr ? output_writer(workload.network, data.inputs, *folder) : nullptr;
+        const Evaluation evaluation = evaluate(workload, schedule, data, options.jobs, writer);
+        report = report_of(workload, board, schedule, evaluation.timing, &evaluation.values);
+    } else {
+        report = report_of(workload, board, schedule, time_batch(workload.declared, schedule), nullptr);
+    }
+    if (folder != nullptr) {
+        folder->open("report.json") << io::to_json(report);
+        folder->open("layers.csv") << report::layers_csv(report);
+        // An earlier run's outputs would pass for this one's.
+        for (std::size_t index = 0; std::filesystem::exists(folder->path() / outputs_name(index)); ++index) folder->retire(outputs_name(index));
+    }
+    return report;
+}
+
+}  // namespace qboard::runtime

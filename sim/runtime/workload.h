@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/quant/planner.h"
+#include "sim/runtime/options.h"
+
+namespace qboard::runtime {
+
+/// A network with its formats chosen: everything about a run that no board changes.
+struct Workload {
+    graph::Graph network;
+    quant::Settings settings;
+    graph::Plan declared;
+};
+
+graph::Graph load_network(const RunOptions& options);
+Workload load_workload(const RunOptions& options);
+
+}  // namespace qboard::runtime
