@@ -35,22 +35,27 @@ void add_repeated(CLI::App& command, const std::string& name, std::vector<std::s
 }
 
 void add_network(CLI::App& command, Arguments& arguments) {
-    command.add_option("NETWORK", arguments.run.network, "A .yaml, .onnx or SCALE-Sim .csv file, or a preset")->required();
+    command.add_option("NETWORK", arguments.run.network, "A .yaml, .onnx or SCALE-Sim .csv file, or a preset")
+        ->required();
     add_repeated(command, "--dim", arguments.run.dimensions, "NAME=SIZE", "A symbolic size of an ONNX file");
 }
 
 void add_board(CLI::App& command, std::string& board, Arguments& arguments) {
     command.add_option("--board", board, "A .yaml or SCALE-Sim .cfg file, or a preset")->capture_default_str();
-    add_repeated(command, "--set", arguments.assignments, "KEY=VALUE", "Override a setting that starts with board. or quant.");
+    add_repeated(command, "--set", arguments.assignments, "KEY=VALUE",
+                 "Override a setting that starts with board. or quant.");
 }
 
 void add_quantization(CLI::App& command, Arguments& arguments) {
-    command.add_option("--quant", arguments.run.quant, "A .yaml file of settings, a saved plan, or a preset")->capture_default_str();
-    add_repeated(command, "--calibration", arguments.run.calibration, "[NAME=]FILE", "Samples to calibrate on, as .npy");
+    command.add_option("--quant", arguments.run.quant, "A .yaml file of settings, a saved plan, or a preset")
+        ->capture_default_str();
+    add_repeated(command, "--calibration", arguments.run.calibration, "[NAME=]FILE",
+                 "Samples to calibrate on, as .npy");
 }
 
 void add_jobs(CLI::App& command, Arguments& arguments) {
-    command.add_option("-j,--jobs", arguments.run.jobs, "Processes to run on (default: one for each core)")->check(CLI::Range(1, most_jobs));
+    command.add_option("-j,--jobs", arguments.run.jobs, "Processes to run on (default: one for each core)")
+        ->check(CLI::Range(1, most_jobs));
 }
 
 CLI::Option* add_destination(CLI::App& command, Arguments& arguments) {
@@ -59,16 +64,19 @@ CLI::Option* add_destination(CLI::App& command, Arguments& arguments) {
 }
 
 void add_run(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, "run", "Run a network on a board: cycles and energy, and with inputs, values and accuracy",
-                                    "resnet18 --board server --set board.mac_array.dataflow=auto");
+    CLI::App& command =
+        add_command(app, "run", "Run a network on a board: cycles and energy, and with inputs, values and accuracy",
+                    "resnet18 --board server --set board.mac_array.dataflow=auto");
     runtime::RunOptions& options = arguments.run;
     add_network(command, arguments);
     add_board(command, options.board, arguments);
     add_quantization(command, arguments);
-    add_repeated(command, "--input", options.inputs, "[NAME=]FILE|random", "Samples to run, as .npy with samples first");
+    add_repeated(command, "--input", options.inputs, "[NAME=]FILE|random",
+                 "Samples to run, as .npy with samples first");
     command.add_option("--labels", options.labels, "A class number for each sample, as .npy")->type_name("FILE");
     command.add_option("--samples", options.samples, "Run at most this many samples")->check(CLI::PositiveNumber);
-    command.add_option("--batch", options.batch, "Samples that run together")->check(CLI::Range(std::int64_t{1}, largest_batch));
+    command.add_option("--batch", options.batch, "Samples that run together")
+        ->check(CLI::Range(std::int64_t{1}, largest_batch));
     command.add_flag("--timing-only", options.timing_only, "Compute no values, even with --input");
     add_jobs(command, arguments);
     add_destination(command, arguments);
@@ -76,25 +84,31 @@ void add_run(CLI::App& app, Arguments& arguments) {
 }
 
 void add_import(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, "import", "Write a network as YAML, with its weights beside it", "model.onnx -o net.yaml");
+    CLI::App& command =
+        add_command(app, "import", "Write a network as YAML, with its weights beside it", "model.onnx -o net.yaml");
     add_network(command, arguments);
     command.add_option("-o,--output", arguments.target, "The YAML file to write")->required();
     command.callback([&] { arguments.status = import_command(arguments.run_options(), arguments.target); });
 }
 
 void add_convert(CLI::App& app, Arguments& arguments) {
-    CLI::App& command = add_command(app, "convert", "Send one tensor through the format controller and the quantization unit",
-                                    "weights.npy --format auto6 --out converted");
+    CLI::App& command =
+        add_command(app, "convert", "Send one tensor through the format controller and the quantization unit",
+                    "weights.npy --format auto6 --out converted");
     runtime::ConvertOptions& options = arguments.convert;
     command.add_option("FILE", options.file, "A .npy file")->required();
     command.add_option("--format", options.format, "Such as int8, Q16.4, e3m4, auto6, fp8_e4m3 or mxfp4")->required();
-    CLI::Option* step = command.add_option("--step", options.step, "The value of code 1 (default: from the largest magnitude)");
-    command.add_flag("--power-of-two", options.power_of_two, "Use the smallest power-of-two step that saturates nothing")->excludes(step);
+    CLI::Option* step =
+        command.add_option("--step", options.step, "The value of code 1 (default: from the largest magnitude)");
+    command
+        .add_flag("--power-of-two", options.power_of_two, "Use the smallest power-of-two step that saturates nothing")
+        ->excludes(step);
     add_board(command, options.board, arguments);
     add_destination(command, arguments)->required();
     command.callback([&] {
         const io::Overrides& overrides = arguments.run_options().overrides;
-        if (!overrides.quant.is_null()) throw io::InputError(io::place_of("--set"), "convert has no quant. settings; use --format and --step");
+        if (!overrides.quant.is_null())
+            throw io::InputError(io::place_of("--set"), "convert has no quant. settings; use --format and --step");
         arguments.convert.board_overrides = overrides.board;
         arguments.status = convert_command(arguments.convert, arguments.destination);
     });
@@ -102,7 +116,8 @@ void add_convert(CLI::App& app, Arguments& arguments) {
 
 void add_listings(CLI::App& app, Arguments& arguments) {
     add_command(app, "list", "List the presets and formats", "").callback([&] { arguments.status = list_command(); });
-    CLI::App& schema = add_command(app, "schema", "Print the JSON Schema of a kind of file, for editors", "network > network.schema.json");
+    CLI::App& schema = add_command(app, "schema", "Print the JSON Schema of a kind of file, for editors",
+                                   "network > network.schema.json");
     schema.add_option("KIND", arguments.target)->required()->check(CLI::IsMember({"network", "board", "quant"}));
     schema.callback([&] { arguments.status = schema_command(arguments.target); });
 }
@@ -110,7 +125,8 @@ void add_listings(CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 int dispatch(int argc, char** argv) {
-    CLI::App app("Simulates a neural accelerator board: bit-exact values, accuracy, cycles and energy from one run.", "qboard");
+    CLI::App app("Simulates a neural accelerator board: bit-exact values, accuracy, cycles and energy from one run.",
+                 "qboard");
     app.set_version_flag("--version", "qboard " QBOARD_VERSION);
     app.require_subcommand(0, 1);
     Arguments arguments;
@@ -126,7 +142,8 @@ int dispatch(int argc, char** argv) {
         const std::string command = app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name() + " ";
         throw io::InputError(std::string(error.what()) + "; see qboard " + command + "--help");
     }
-    if (app.get_subcommands().empty()) throw io::InputError("name a command, as in qboard run resnet18; see qboard --help");
+    if (app.get_subcommands().empty())
+        throw io::InputError("name a command, as in qboard run resnet18; see qboard --help");
     return arguments.status;
 }
 

@@ -31,7 +31,8 @@ int run_command(const runtime::RunOptions& options, const Destination& destinati
 int import_command(const runtime::RunOptions& options, const std::string& path) {
     const graph::Graph network = runtime::load_network(options);
     import::save_network(network, path);
-    print(fmt::format("wrote {} with {} layers\n", report::printable(path), network.layers.size() - network.inputs().size()));
+    print(fmt::format("wrote {} with {} layers\n", report::printable(path),
+                      network.layers.size() - network.inputs().size()));
     return done;
 }
 
@@ -45,13 +46,14 @@ int convert_command(const runtime::ConvertOptions& options, const Destination& d
 
 int list_command() {
     using io::PresetKind;
-    constexpr std::array<std::pair<PresetKind, const char*>, 7> kinds{{{PresetKind::network, "networks"},
-                                                                       {PresetKind::board, "boards (--board)"},
-                                                                       {PresetKind::quant, "quantization (--quant)"},
-                                                                       {PresetKind::dram, "DRAM parts (board.dram.part)"},
-                                                                       {PresetKind::technology, "energy and area tables (board.technology)"},
-                                                                       {PresetKind::sweep, "sweeps"},
-                                                                       {PresetKind::suite, "suites"}}};
+    constexpr std::array<std::pair<PresetKind, const char*>, 7> kinds{
+        {{PresetKind::network, "networks"},
+         {PresetKind::board, "boards (--board)"},
+         {PresetKind::quant, "quantization (--quant)"},
+         {PresetKind::dram, "DRAM parts (board.dram.part)"},
+         {PresetKind::technology, "energy and area tables (board.technology)"},
+         {PresetKind::sweep, "sweeps"},
+         {PresetKind::suite, "suites"}}};
     std::string text;
     for (const auto& [kind, title] : kinds) {
         report::Table table("ll");
@@ -63,7 +65,9 @@ int list_command() {
 }
 
 int schema_command(const std::string& kind) {
-    print(io::to_json(kind == "network" ? import::network_schema() : kind == "board" ? import::board_schema() : quant::settings_schema()));
+    print(io::to_json(kind == "network" ? import::network_schema()
+                      : kind == "board" ? import::board_schema()
+                                        : quant::settings_schema()));
     return done;
 }
 

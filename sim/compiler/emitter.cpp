@@ -73,7 +73,8 @@ void Emitter::record(const isa::Access& access) {
 
 void Emitter::push(const isa::Operation& operation) {
     const auto* transfer = std::get_if<isa::Transfer>(&operation);
-    const bool runs_ahead = prefetches_ && transfer != nullptr && is_constant(transfer->role) && transfer->indices.size == 0;
+    const bool runs_ahead =
+        prefetches_ && transfer != nullptr && is_constant(transfer->role) && transfer->indices.size == 0;
     command_.operation = operation;
     command_.queue = queue_for(operation);
     command_.waits_for = runs_ahead ? earlier_barrier_ : barrier_;

@@ -26,7 +26,9 @@ Cost scaled(const Cost& cost, double share) {
 }
 
 double duration(const Cost& cost) { return cost.latency + cost.cycles; }
-double busiest_resource(const Cost& cost) { return std::max({cost.dram_cycles, cost.bus_cycles, cost.scratchpad_cycles}); }
+double busiest_resource(const Cost& cost) {
+    return std::max({cost.dram_cycles, cost.bus_cycles, cost.scratchpad_cycles});
+}
 
 Cost price_tile(const cost::CostModel& model, const View& view, Direction direction, Role role) {
     const isa::Operand tile = operand_at(view, 0);
@@ -60,7 +62,8 @@ void add_multiplies(const MatrixProblem& problem, const cost::CostModel& model, 
 double mean_share(const Extents& extents, const Extents& tile, std::initializer_list<std::size_t> loops) {
     double share = 1;
     for (const std::size_t index : loops) {
-        if (tile[index] < extents[index]) share *= static_cast<double>(extents[index]) / round_up(extents[index], tile[index]);
+        if (tile[index] < extents[index])
+            share *= static_cast<double>(extents[index]) / round_up(extents[index], tile[index]);
     }
     return share;
 }
@@ -92,7 +95,8 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     const Role weights_role = problem.has_constant_weights() ? Role::weights : Role::input;
     weights_ = price_tile(model, problem.weights(box, tile), Direction::load, weights_role);
     scales_ = price_tile(model, problem.scales(box), Direction::load, Role::parameters);
-    const double output_share = mean_share(extents, tile, {loop::images, loop::rows, loop::cols, loop::groups, loop::out_channels});
+    const double output_share =
+        mean_share(extents, tile, {loop::images, loop::rows, loop::cols, loop::groups, loop::out_channels});
     store_ = scaled(price_tile(model, problem.output(box), Direction::store, Role::output), output_share);
     const isa::Requantize drain = problem.requantize(box);
     drain_ = scaled(model.price(drain), output_share);
@@ -115,16 +119,20 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     const View& input = problem.input(box);
     input_ = price_tile(model, input, Direction::load, Role::input);
     const cost::DmaConfig& dma = model.config().dma;
-    has_one_load_queue_ = Emitter::dma_queue(dma, Direction::load, weights_role) == Emitter::dma_queue(dma, Direction::load, Role::input);
+    has_one_load_queue_ =
+        Emitter::dma_queue(dma, Direction::load, weights_role) == Emitter::dma_queue(dma, Direction::load, Role::input);
     first_load_cycles_ = load_cycles(true, true);
     input_ = scaled(input_, mean_share(extents, tile, {loop::images, loop::groups, loop::in_channels}) *
                                 border_share(problem, tile, 0, input.axes.rbegin()[3]) *
                                 border_share(problem, tile, 1, input.axes.rbegin()[2]));
-    weights_ = scaled(weights_, mean_share(extents, tile, {loop::groups, loop::out_channels, loop::in_channels, loop::tap_rows, loop::tap_cols}));
+    weights_ = scaled(
+        weights_, mean_share(extents, tile,
+                             {loop::groups, loop::out_channels, loop::in_channels, loop::tap_rows, loop::tap_cols}));
 
     last_share_ = 1 / output_share;
     for (std::size_t index = 0; index <= loop::out_channels; ++index) {
-        if (tile[index] < extents[index]) last_share_ *= static_cast<double>((extents[index] - 1) % tile[index] + 1) / tile[index];
+        if (tile[index] < extents[index])
+            last_share_ *= static_cast<double>((extents[index] - 1) % tile[index] + 1) / tile[index];
     }
     multiply_issue_ = model.issue_cycles(problem.multiply(box, dataflow));
     transfer_issue_ = model.issue_cycles(isa::Transfer{});
@@ -143,7 +151,8 @@ double TileEstimate::load_cycles(bool loads_input, bool loads_weights) const {
 
 double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool loads_weights) const {
     const double per_output = 1 / counts_.terms;
-    const double scale_loads = mapping.holds_scales ? 0 : per_output / (mapping.channels_outside ? counts_.positions : 1);
+    const double scale_loads =
+        mapping.holds_scales ? 0 : per_output / (mapping.channels_outside ? counts_.positions : 1);
     Cost all = multiply_;
     add(all, input_, loads_input ? 1 : 0);
     add(all, weights_, loads_weights ? 1 : 0);
@@ -157,16 +166,19 @@ double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool 
     const double weights_queue = (loads_weights ? duration(weights_) : 0) + scales;
     double loading = has_one_load_queue_ ? input_queue + weights_queue : std::max(input_queue, weights_queue);
     const double storing = duration(store_) * per_output;
-    if (model_.config().dma.channels == 1) loading += storing + multiply_.cycles * per_output + drain_.cycles * per_output;
+    if (model_.config().dma.channels == 1)
+        loading += storing + multiply_.cycles * per_output + drain_.cycles * per_output;
 
     const double draining = duration(drain_) * per_output;
     const double computing = multiply_.cycles + (mapping.double_buffers_sums ? 0 : draining);
-    const double issuing = multiply_issue_ + transfer_issue_ * (int{loads_input} + int{loads_weights}) + drain_issue_ * per_output;
+    const double issuing =
+        multiply_issue_ + transfer_issue_ * (int{loads_input} + int{loads_weights}) + drain_issue_ * per_output;
     const double shared = std::max(busiest_resource(all), issuing);
     const double fusing = duration(epilogue_) * per_output;
     const double loads_alone = load_cycles(loads_input, loads_weights);
     if (!mapping.double_buffers_tiles) {
-        return std::max({shared, loading, std::max(loads_alone + multiply_.cycles, computing), draining + fusing + storing});
+        return std::max(
+            {shared, loading, std::max(loads_alone + multiply_.cycles, computing), draining + fusing + storing});
     }
     // Two buffers let two tiles be under way between load and use, or between drain and store.
     return std::max({shared, loading, computing, draining, fusing, storing, (loads_alone + computing) / 2});
@@ -179,17 +191,20 @@ void TileEstimate::predict(Mapping& mapping) const {
     double cycles = first_load_cycles_ + multiply_.cycles;
     for (const bool loads_input : {true, false}) {
         for (const bool loads_weights : {true, false}) {
-            double count = steps * (loads_input ? input_share : 1 - input_share) * (loads_weights ? weights_share : 1 - weights_share);
+            double count = steps * (loads_input ? input_share : 1 - input_share) *
+                           (loads_weights ? weights_share : 1 - weights_share);
             if (loads_input && loads_weights) count -= 1;
             if (count > 0) cycles += count * step_cycles(mapping, loads_input, loads_weights);
         }
     }
-    cycles += drain_.latency + epilogue_.latency + store_.latency + last_share_ * (drain_.cycles + epilogue_.cycles + store_.cycles);
+    cycles += drain_.latency + epilogue_.latency + store_.latency +
+              last_share_ * (drain_.cycles + epilogue_.cycles + store_.cycles);
     mapping.cycles = cycles + multiply_issue_ + 2 * transfer_issue_;
     mapping.steps = steps;
-    mapping.energy_pj = steps * (multiply_.energy_pj + input_share * input_.energy_pj + weights_share * weights_.energy_pj) +
-                        counts_.outputs() * (drain_.energy_pj + residual_.energy_pj + epilogue_.energy_pj + store_.energy_pj) +
-                        mapping.cycles * model_.leakage_pj_per_cycle();
+    mapping.energy_pj =
+        steps * (multiply_.energy_pj + input_share * input_.energy_pj + weights_share * weights_.energy_pj) +
+        counts_.outputs() * (drain_.energy_pj + residual_.energy_pj + epilogue_.energy_pj + store_.energy_pj) +
+        mapping.cycles * model_.leakage_pj_per_cycle();
 }
 
 }  // namespace qboard::compiler

@@ -9,10 +9,11 @@ void inspect(Stage stage, View floats, bool by_row) {
     Tiling tiling = choose_tiling(stage, views, 0, by_row ? 1 : SIZE_MAX);
     const auto pass = [&](Mode mode) {
         for_each_tile(views, tiling.tile, 1, 2, [&] {
-            stage.emitter.push(isa::Inspect{.input = stage.emitter.load(floats, tiling.slots[0].next(), isa::Role::weights),
-                                            .rows = count_of(floats, 0, 1),
-                                            .columns = count_of(floats, 1, 2),
-                                            .mode = mode});
+            stage.emitter.push(
+                isa::Inspect{.input = stage.emitter.load(floats, tiling.slots[0].next(), isa::Role::weights),
+                             .rows = count_of(floats, 0, 1),
+                             .columns = count_of(floats, 1, 2),
+                             .mode = mode});
             if (mode == Mode::start_peak) mode = Mode::raise_peak;
         });
     };

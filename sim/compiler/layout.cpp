@@ -96,7 +96,8 @@ std::vector<LayerSchedule> lay_out(const graph::Plan& plan, std::int64_t batch) 
             innermost = last_axis;
         }
         if (!innermost) innermost = wanted[id];
-        if (!innermost) innermost = input == nullptr || layer.is<graph::Transpose>() ? last_axis : innermost_of(input->home);
+        if (!innermost)
+            innermost = input == nullptr || layer.is<graph::Transpose>() ? last_axis : innermost_of(input->home);
 
         const bool is_constant = layer.is<graph::Constant>();
         Shape shape = layer.shape;

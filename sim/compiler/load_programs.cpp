@@ -21,10 +21,12 @@ View staged_view(const Context& context, const graph::Shape& shape) {
 /// Sends each tile of a Conv's or Dense's weights to its place, with a multiplier for each output channel.
 class MatrixWeights {
 public:
-    explicit MatrixWeights(Stage& stage) : stage_(stage), problem_(stage.context, stage.id), tile_(stage.placement().mapping.value().tile) {
+    explicit MatrixWeights(Stage& stage)
+        : stage_(stage), problem_(stage.context, stage.id), tile_(stage.placement().mapping.value().tile) {
         const Extents& extents = problem_.extents();
         const std::int64_t channels = extents[loop::groups] * extents[loop::out_channels];
-        const graph::Shape shape{channels, extents[loop::in_channels], extents[loop::tap_rows], extents[loop::tap_cols]};
+        const graph::Shape shape{channels, extents[loop::in_channels], extents[loop::tap_rows],
+                                 extents[loop::tap_cols]};
         floats_ = permuted(staged_view(stage.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
         scales_ = records_view(stage.context.schedule.staged_scales_address, channels, record_bytes);
         if (!stage.context.schedule.board().mapper.tiled_weights) tile_ = extents;
@@ -37,9 +39,8 @@ public:
         tiling_ = choose_tiling(stage_, std::array{views[0], views[1], records});
         for_each_box(problem_.extents(), tile_, weight_loops, box, [&] {
             views = narrowed(box);
-            for_each_tile(views, tiling_.tile, 3, 4, [&] {
-                for_each_tile(views, tiling_.tile, 0, 3, [&] { convert(views[0], views[1]); });
-            });
+            for_each_tile(views, tiling_.tile, 3, 4,
+                          [&] { for_each_tile(views, tiling_.tile, 0, 3, [&] { convert(views[0], views[1]); }); });
         });
     }
 
@@ -102,7 +103,8 @@ void convert_table(Stage& stage) {
     }
     std::optional<isa::Operation> conversion;
     if (!encoding.format.is_float()) {
-        conversion = isa::Convert{.multiplier = numeric::multiplier_for(1 / encoding.step()), .shifts_only = stage.numbers().power_of_two_steps};
+        conversion = isa::Convert{.multiplier = numeric::multiplier_for(1 / encoding.step()),
+                                  .shifts_only = stage.numbers().power_of_two_steps};
     }
     stream(stage, {staged_view(stage.context, shape)}, codes, conversion);
 }
@@ -155,11 +157,17 @@ std::vector<std::int64_t> load_signature(const Context& context, LayerId id) {
     if (!mapping) return {};
     const graph::LayerPlan& numbers = context.plan.layers[id];
     const numeric::Format& format = numbers.weights.format;
-    std::vector<std::int64_t> signature{format.bits, static_cast<std::int64_t>(format.kind), format.exponent_bits,
-                                        format.is_block_scaled(), numbers.power_of_two_steps, numbers.per_channel_weights,
-                                        numbers.weight_request.is_automatic, needs_survey(context.plan, id)};
+    std::vector<std::int64_t> signature{format.bits,
+                                        static_cast<std::int64_t>(format.kind),
+                                        format.exponent_bits,
+                                        format.is_block_scaled(),
+                                        numbers.power_of_two_steps,
+                                        numbers.per_channel_weights,
+                                        numbers.weight_request.is_automatic,
+                                        needs_survey(context.plan, id)};
     const MatrixProblem problem(context, id);
-    for (const std::size_t index : weight_loops) signature.insert(signature.end(), {problem.extents()[index], mapping->tile[index]});
+    for (const std::size_t index : weight_loops)
+        signature.insert(signature.end(), {problem.extents()[index], mapping->tile[index]});
     return signature;
 }
 
@@ -168,7 +176,8 @@ std::vector<std::byte> staged_scales(const graph::Plan& plan, LayerId id) {
     const std::size_t channels = layer.is<graph::Conv, graph::Dense>() ? layer.weights.shape()[0] : 0;
     std::vector<std::byte> records(channels * record_bytes);
     for (std::size_t channel = 0; channel < channels; ++channel) {
-        isa::write_channel_scale(isa::SumType::int32, {.multiplier = numeric::multiplier_for(1 / plan.layers[id].weights.step(channel))},
+        isa::write_channel_scale(isa::SumType::int32,
+                                 {.multiplier = numeric::multiplier_for(1 / plan.layers[id].weights.step(channel))},
                                  std::span(records).subspan(channel * record_bytes, record_bytes));
     }
     return records;

@@ -12,7 +12,8 @@ public:
     OperandBuffers(Slots slots, isa::Role role, bool holds, double held_tiles)
         : slots_(slots), role_(role), held_(holds ? static_cast<std::size_t>(held_tiles) : 0) {}
 
-    /// `position` counts the operand's tiles in a pass over them, and `is_first_use` says whether this is the first pass.
+    /// `position` counts the operand's tiles in a pass over them, and `is_first_use` says whether this is the first
+    /// pass.
     template <class Describe>
     isa::Operand fetch(Emitter& emitter, std::size_t position, bool is_first_use, Describe describe) {
         if (held_.empty()) return emitter.load(describe(), slots_.next(), role_);
@@ -30,7 +31,10 @@ private:
 class MatrixLowering {
 public:
     explicit MatrixLowering(Stage& stage)
-        : stage_(stage), emitter_(stage.emitter), mapping_(stage.placement().mapping.value()), problem_(stage.context, stage.id) {
+        : stage_(stage),
+          emitter_(stage.emitter),
+          mapping_(stage.placement().mapping.value()),
+          problem_(stage.context, stage.id) {
         const TileCounts counts(problem_, mapping_.tile);
         const TileBytes bytes(problem_, mapping_.tile);
         const SlotCounts slots(counts, mapping_);
@@ -78,7 +82,8 @@ private:
             command.sums = drain.sums;
             command.weights = weights_.fetch(emitter_, step_, is_first_position,
                                              [&]() -> const View& { return problem_.weights(box_, mapping_.tile); });
-            command.input = input_.fetch(emitter_, step_, is_first_channel, [&]() -> const View& { return problem_.input(box_); });
+            command.input =
+                input_.fetch(emitter_, step_, is_first_channel, [&]() -> const View& { return problem_.input(box_); });
             emitter_.push(command);
             ++step_;
         });

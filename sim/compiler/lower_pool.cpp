@@ -34,7 +34,8 @@ public:
     void run() {
         const auto each_window_tile = [&] {
             for_each_run(0, [&](std::int64_t row_taps) {
-                for_each_run(1, [&](std::int64_t col_taps) { pool_tile(std::max<std::int64_t>(1, row_taps * col_taps)); });
+                for_each_run(1,
+                             [&](std::int64_t col_taps) { pool_tile(std::max<std::int64_t>(1, row_taps * col_taps)); });
             });
         };
         for_each_tile(views_, tile_, 0, rows_,
@@ -55,7 +56,8 @@ private:
         for (std::size_t side = 0; side < 2; ++side) {
             const graph::WindowAxis& window = pool_.window[side];
             Axis& axis = tiles[1].axes[rows_ + side];
-            axis.count = std::min(axis.limit, (axis.count - 1) * window.stride + (taps_[side] - 1) * window.dilation + 1);
+            axis.count =
+                std::min(axis.limit, (axis.count - 1) * window.stride + (taps_[side] - 1) * window.dilation + 1);
         }
         return {tiles[0].tile_bytes(), tiles[1].tile_bytes()};
     }
@@ -97,7 +99,8 @@ private:
                         accumulator.size_kib * 1024);
         }
         double tiles = 1.0 * ceil_div(pool_.window[0].kernel, taps_[0]) * ceil_div(pool_.window[1].kernel, taps_[1]);
-        for (std::size_t axis = 0; axis < tile_.size(); ++axis) tiles *= ceil_div(output().axes[axis].count, tile_[axis]);
+        for (std::size_t axis = 0; axis < tile_.size(); ++axis)
+            tiles *= ceil_div(output().axes[axis].count, tile_[axis]);
         check_tile_count(stage_.layer(), tiles);
         const int copies = 2 * bytes() <= room ? 2 : 1;
         output_slots_ = stage_.workspace.take(tile_bytes()[0], copies);
@@ -109,8 +112,9 @@ private:
         if (pool_.takes_maximum) return 1;
         const graph::WindowAxis& window = pool_.window[side];
         const std::int64_t inputs = input().axes[rows_ + side].limit;
-        const TapRange taps = pool_.counts_padding ? taps_within(window, position, -window.before, inputs + window.after)
-                                                   : taps_within(window, position, 0, inputs);
+        const TapRange taps = pool_.counts_padding
+                                  ? taps_within(window, position, -window.before, inputs + window.after)
+                                  : taps_within(window, position, 0, inputs);
         return taps.end - taps.begin;
     }
 

@@ -22,7 +22,8 @@ Sorted sort_axes(const Stage& stage, const std::vector<std::int64_t>& axes, bool
     std::erase_if(order, [&](std::size_t axis) { return std::ranges::count(axes, axis - 1) != 0; });
     const bool has_inner = keeps_innermost && order.size() > 1 && sorted.input().axes[order.back()].stride == 1;
     const std::size_t kept = order.size() - (has_inner ? 1 : 0);
-    for (std::size_t index = 0; index < axes.size(); ++index) order.insert(order.begin() + kept + index, axes[index] + 1);
+    for (std::size_t index = 0; index < axes.size(); ++index)
+        order.insert(order.begin() + kept + index, axes[index] + 1);
     for (View& view : sorted.views) view = permuted(std::move(view), order);
     sorted.begin = merge_axes(sorted.views, 0, kept);
     sorted.end = sorted.begin + axes.size();
@@ -50,7 +51,8 @@ void lower(Stage& stage, const graph::Reduce& reduce) {
     }
 
     isa::Pool command{.takes_maximum = reduce.takes_maximum};
-    command.result.multiplier = graph::average_multiplier(stage.context.plan, stage.id, reduce.takes_maximum ? 1 : length);
+    command.result.multiplier =
+        graph::average_multiplier(stage.context.plan, stage.id, reduce.takes_maximum ? 1 : length);
     const auto reduce_tile = [&] {
         command.images = count_of(output, 0, sorted.begin);
         command.channels = count_of(output, sorted.end, rank);
@@ -82,7 +84,8 @@ void lower(Stage& stage, const graph::RowFunction& row) {
     // A norm has 8 bytes of parameters for each column, which come in parts like the row unless they are small.
     constexpr std::int64_t column_bytes = 8;
     View parameters = parameters_view(stage.context, stage.id);
-    const bool streams_parameters = numeric::is_norm(row.kind) && parameters.tile_bytes() > stage.workspace.free_bytes() / 2;
+    const bool streams_parameters =
+        numeric::is_norm(row.kind) && parameters.tile_bytes() > stage.workspace.free_bytes() / 2;
     std::vector<View> buffers(sorted.views.begin(), sorted.views.end());
     isa::RowOperation command{.function = stage.numbers().row.function,
                               .result = {.multiplier = stage.numbers().row.multiplier}};
@@ -107,7 +110,8 @@ void lower(Stage& stage, const graph::RowFunction& row) {
             if (streams_parameters) {
                 parameters.axes[1].first = done * column_bytes;
                 parameters.axes[1].count = command.columns * column_bytes;
-                command.parameters = stage.emitter.load(parameters, tiling.slots[2].next(), isa::Role::parameters).codes;
+                command.parameters =
+                    stage.emitter.load(parameters, tiling.slots[2].next(), isa::Role::parameters).codes;
             }
             command.input = stage.emitter.load(sorted.input(), tiling.slots[0].next(), isa::Role::input);
             command.result.tile = operand_at(sorted.output(), tiling.slots[1].next());
@@ -126,7 +130,8 @@ void lower(Stage& stage, const graph::RowFunction& row) {
     if (is_split) std::fill_n(tiling.tile.begin(), sorted.begin, 1);
     for_each_tile(sorted.views, tiling.tile, 0, sorted.begin, [&] {
         if (!is_split) return run_pass(isa::RowOperation::all_passes);
-        for (int pass = 0; pass <= numeric::gathering_passes(row.kind); ++pass) run_pass(static_cast<std::int8_t>(pass));
+        for (int pass = 0; pass <= numeric::gathering_passes(row.kind); ++pass)
+            run_pass(static_cast<std::int8_t>(pass));
     });
 }
 

@@ -44,7 +44,8 @@ void lower(Stage& stage, const graph::Concat& concat) {
         const View input = stage.context.input(stage.id, index);
         std::optional<isa::Operation> rescale;
         if (index < stage.numbers().rescales.size() && stage.numbers().rescales[index]) {
-            rescale = isa::Unary{.result = {.multiplier = graph::rescale_multiplier(stage.context.plan, stage.id, index)}};
+            rescale =
+                isa::Unary{.result = {.multiplier = graph::rescale_multiplier(stage.context.plan, stage.id, index)}};
         }
         stream(stage, {input}, narrowed(output, axis, position, input.axes[axis].count), rescale);
         position += input.axes[axis].count;

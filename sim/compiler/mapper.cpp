@@ -57,7 +57,8 @@ private:
         Extents channels = space.largest();
         int narrow_counts = 0;
         do {
-            const bool is_narrow = space.is_below_fold(channels, loop::out_channels) || space.is_below_fold(channels, loop::groups);
+            const bool is_narrow =
+                space.is_below_fold(channels, loop::out_channels) || space.is_below_fold(channels, loop::groups);
             if (is_narrow && best_ && best_->double_buffers_tiles && ++narrow_counts > 1) break;
             scan_positions(space, channels);
         } while (space.shrink_channels(channels));
@@ -100,8 +101,9 @@ private:
             for (std::size_t down = 0; down < loop::count; ++down) {
                 if (!space.is_free(down)) continue;
                 Extents tile = centre;
-                for (const std::int64_t size : {space.above(down, centre[down]), space.at_most(down, centre[down] - 1),
-                                                space.at_most(down, 2 * centre[down]), space.at_most(down, (centre[down] + 1) / 2)}) {
+                for (const std::int64_t size :
+                     {space.above(down, centre[down]), space.at_most(down, centre[down] - 1),
+                      space.at_most(down, 2 * centre[down]), space.at_most(down, (centre[down] + 1) / 2)}) {
                     tile[down] = size;
                     try_valid(tile);
                 }
@@ -134,8 +136,12 @@ private:
             mapping.holds_input = (choice & 1) != 0;
             mapping.holds_weights = (choice & 2) != 0;
             mapping.channels_outside = (choice & 4) != 0 || counts.channels == 1;
-            if (mapping.holds_input && (counts.channels == 1 || counts.held_inputs(mapping.channels_outside) > most_held_tiles)) continue;
-            if (mapping.holds_weights && (counts.positions == 1 || counts.held_weights(mapping.channels_outside) > most_held_tiles)) continue;
+            if (mapping.holds_input &&
+                (counts.channels == 1 || counts.held_inputs(mapping.channels_outside) > most_held_tiles))
+                continue;
+            if (mapping.holds_weights &&
+                (counts.positions == 1 || counts.held_weights(mapping.channels_outside) > most_held_tiles))
+                continue;
             if (!fit_buffers(mapping, bytes, counts)) continue;
             estimate.predict(mapping);
             consider(mapping);
@@ -151,7 +157,8 @@ private:
                 // Loading all the scales at once delays the first results, which pays only if they would be reloaded.
                 const bool would_reload = !mapping.channels_outside && counts.positions > 1;
                 mapping.holds_scales = holds_scales;
-                if (holds_scales && !would_reload && bytes.all_scales > std::max(bytes.scales, bytes.weights / 2)) continue;
+                if (holds_scales && !would_reload && bytes.all_scales > std::max(bytes.scales, bytes.weights / 2))
+                    continue;
                 if (scratchpad_bytes(bytes, counts, mapping) <= room_) return true;
             }
         }
@@ -162,7 +169,8 @@ private:
         const double objective = objective_of(model_.config().mapper.objective, mapping.cycles, mapping.energy_pj);
         if (objective >= best_score_) return;
         // Among near ties, prefer less energy, and fewer tiles, which simulate faster.
-        const double score = objective * (1 + 0.005 * std::log1p(mapping.energy_pj / least_energy(mapping)) + 0.004 * std::log(mapping.steps));
+        const double score = objective * (1 + 0.005 * std::log1p(mapping.energy_pj / least_energy(mapping)) +
+                                          0.004 * std::log(mapping.steps));
         if (score >= best_score_) return;
         best_ = mapping;
         best_score_ = score;
@@ -195,14 +203,16 @@ std::optional<Mapping> Mapper::search(graph::LayerId id) {
     const graph::TilePin& pin = context_.layer(id).tile;
     Search search(context_, id);
     std::vector<std::int64_t> question = search.problem().signature();
-    question.insert(question.end(), {context_.schedule.layers[id].workspace_bytes, pin.rows.value_or(0), pin.cols.value_or(0),
-                                     pin.in_channels.value_or(0), pin.out_channels.value_or(0)});
+    question.insert(question.end(), {context_.schedule.layers[id].workspace_bytes, pin.rows.value_or(0),
+                                     pin.cols.value_or(0), pin.in_channels.value_or(0), pin.out_channels.value_or(0)});
     const auto [answer, is_new] = answers_.try_emplace(std::move(question));
     if (!is_new) return answer->second;
 
     const cost::MacArrayConfig& array = context_.schedule.board().mac_array;
-    for (const isa::Dataflow dataflow : {isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary, isa::Dataflow::input_stationary}) {
-        if (array.dataflow.value_or(dataflow) == dataflow) search.run(TileSpace(search.problem(), pin, array, dataflow), dataflow);
+    for (const isa::Dataflow dataflow :
+         {isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary, isa::Dataflow::input_stationary}) {
+        if (array.dataflow.value_or(dataflow) == dataflow)
+            search.run(TileSpace(search.problem(), pin, array, dataflow), dataflow);
     }
     return answer->second = search.best();
 }
@@ -221,7 +231,8 @@ void Mapper::refuse(graph::LayerId id) const {
     const bool is_pinned = layer.tile.rows || layer.tile.cols || layer.tile.in_channels || layer.tile.out_channels;
     const char* kind = is_pinned ? "pinned" : "smallest";
     if (sums_of(tile) > board.accumulator.words()) {
-        refuse_size(layer, kind, "accumulator", sums_of(tile) * board.accumulator.bits.value_or(32) / 8, board.accumulator.size_kib * 1024);
+        refuse_size(layer, kind, "accumulator", sums_of(tile) * board.accumulator.bits.value_or(32) / 8,
+                    board.accumulator.size_kib * 1024);
     }
     const double needed = scratchpad_bytes(TileBytes(problem, tile), TileCounts(problem, tile), single_buffered(tile));
     refuse_size(layer, kind, "scratchpad", needed, board.scratchpad.bytes());

@@ -32,11 +32,14 @@ TileBytes::TileBytes(MatrixProblem& problem, const Extents& tile) {
 SlotCounts::SlotCounts(const TileCounts& counts, const Mapping& mapping) {
     // One spare buffer lets the next tile load while the others are in use.
     const double spare = mapping.double_buffers_tiles ? 1 : 0;
-    const auto slots = [&](double in_use, double loads) { return static_cast<std::int64_t>(std::min(in_use + spare, loads)); };
+    const auto slots = [&](double in_use, double loads) {
+        return static_cast<std::int64_t>(std::min(in_use + spare, loads));
+    };
     input = mapping.holds_input ? slots(counts.held_inputs(mapping.channels_outside), counts.steps() / counts.channels)
                                 : slots(1, counts.steps());
-    weights = mapping.holds_weights ? slots(counts.held_weights(mapping.channels_outside), counts.steps() / counts.positions)
-                                    : slots(1, counts.steps());
+    weights = mapping.holds_weights
+                  ? slots(counts.held_weights(mapping.channels_outside), counts.steps() / counts.positions)
+                  : slots(1, counts.steps());
     outputs = slots(1, counts.outputs());
     scales = mapping.holds_scales ? 1 : outputs;
 }

@@ -20,7 +20,11 @@ void pack(View& view) {
     std::int64_t shift_stride = view.format.is_block_scaled() ? 1 : 0;
     for (auto position = view.axes.rbegin(); position != view.axes.rbegin() + 4; ++position) {
         Axis& axis = *position;
-        axis = {.count = axis.count, .limit = axis.count, .stride = stride, .shift_stride = shift_stride, .is_blocked = axis.is_blocked};
+        axis = {.count = axis.count,
+                .limit = axis.count,
+                .stride = stride,
+                .shift_stride = shift_stride,
+                .is_blocked = axis.is_blocked};
         stride *= axis.count;
         shift_stride *= axis.is_blocked ? ceil_div(axis.count, numeric::block_size) : axis.count;
     }
@@ -40,7 +44,8 @@ MatrixProblem::MatrixProblem(const Context& context, graph::LayerId id)
         has_residual_ = operands.size() == 2;
         results_operand_ = operands[0] == id ? 0 : 1;
         views_[output_view] = context.output(id + 1);
-        if (has_residual_) views_[residual_view] = broadcast(context.input(id + 1, 1 - results_operand_), context.shape(id));
+        if (has_residual_)
+            views_[residual_view] = broadcast(context.input(id + 1, 1 - results_operand_), context.shape(id));
     }
     extents_.fill(1);
     if (layer.is<graph::Conv>()) {
@@ -137,7 +142,8 @@ std::vector<std::int64_t> MatrixProblem::signature() const {
     numbers.insert(numbers.end(), {repeats(), static_cast<std::int64_t>(sum_type_), has_constant_weights_,
                                    epilogue_ ? static_cast<std::int64_t>(epilogue_->index()) : -1,
                                    static_cast<std::int64_t>(epilogue_table_bytes_)});
-    for (const graph::WindowAxis& side : window_) numbers.insert(numbers.end(), {side.stride, side.dilation, side.before});
+    for (const graph::WindowAxis& side : window_)
+        numbers.insert(numbers.end(), {side.stride, side.dilation, side.before});
     for (std::size_t index = 0; index < views_.size(); ++index) {
         const View& view = views_[index];
         if (index == residual_view && !has_residual_) continue;
@@ -167,7 +173,8 @@ isa::WindowAxis MatrixProblem::window_axis(const Box& box, std::size_t side, std
     std::int64_t stride = outputs > 1 ? window_[side].stride : 0;
     std::int64_t dilation = taps > 1 ? window_[side].dilation : 0;
     // Inputs that no tap reads are left in DRAM.
-    const std::int64_t common = stride == 1 || dilation == 1 ? 1 : std::max<std::int64_t>(1, std::gcd(stride, dilation));
+    const std::int64_t common =
+        stride == 1 || dilation == 1 ? 1 : std::max<std::int64_t>(1, std::gcd(stride, dilation));
     if (step != nullptr) *step = common;
     stride = std::max<std::int64_t>(1, stride / common);
     dilation = std::max<std::int64_t>(1, dilation / common);
@@ -184,8 +191,8 @@ const View& MatrixProblem::input(const Box& box) {
     narrow(axes[0], box.first[loop::images], box.count[loop::images]);
     for (std::size_t side = 0; side < 2; ++side) {
         const graph::WindowAxis& window = window_[side];
-        const std::int64_t first =
-            box.first[loop::rows + side] * window.stride + box.first[loop::tap_rows + side] * window.dilation - window.before;
+        const std::int64_t first = box.first[loop::rows + side] * window.stride +
+                                   box.first[loop::tap_rows + side] * window.dilation - window.before;
         narrow(axes[1 + side], first, window_axis(box, side, &axes[1 + side].step).inputs);
     }
     narrow(axes[3], box.first[loop::groups], box.count[loop::groups]);
@@ -261,7 +268,8 @@ isa::Multiply MatrixProblem::multiply(const Box& box, isa::Dataflow dataflow) co
 }
 
 isa::Requantize MatrixProblem::requantize(const Box& box) const {
-    const auto rows = static_cast<std::uint32_t>(box.count[loop::images] * box.count[loop::rows] * box.count[loop::cols]);
+    const auto rows =
+        static_cast<std::uint32_t>(box.count[loop::images] * box.count[loop::rows] * box.count[loop::cols]);
     const auto columns = static_cast<std::uint32_t>(box.count[loop::groups] * box.count[loop::out_channels]);
     return {.sums = {.words = {0, rows * columns}, .type = sum_type_},
             .scales = {0, columns * isa::channel_scale_bytes(sum_type_)},

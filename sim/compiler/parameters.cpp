@@ -37,13 +37,15 @@ void write_parameters(const graph::Plan& plan, graph::LayerId id, std::span<std:
     for (std::size_t channel = 0; channel < numbers.channels.size(); ++channel) {
         isa::write_channel_scale(type, numbers.channels[channel], bytes.subspan(channel * record, record));
     }
-    const auto words = std::as_bytes(std::span(numbers.table.entries.empty() ? numbers.row.parameters : numbers.table.entries));
+    const auto words =
+        std::as_bytes(std::span(numbers.table.entries.empty() ? numbers.row.parameters : numbers.table.entries));
     if (words.size() > bytes.size()) throw std::logic_error("a layer has more parameters than were planned for");
     if (!words.empty()) std::memcpy(bytes.data(), words.data(), words.size());
 }
 
 View records_view(std::uint64_t address, std::int64_t records, std::int64_t record_bytes, bool repeats) {
-    return {.address = address, .axes = {Axis::whole(records, repeats ? 0 : record_bytes), Axis::whole(record_bytes, 1)}};
+    return {.address = address,
+            .axes = {Axis::whole(records, repeats ? 0 : record_bytes), Axis::whole(record_bytes, 1)}};
 }
 
 View parameters_view(const Context& context, graph::LayerId id) {

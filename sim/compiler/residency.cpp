@@ -47,7 +47,8 @@ std::vector<Life> lives_of(const graph::Graph& graph, const Schedule& schedule) 
     for (const graph::Output& output : graph.outputs) {
         const LayerId owner = schedule.layers[output.layer].owner;
         lives[owner].must_be_in_dram = true;
-        if (graph.layers[owner].is<graph::Convert>()) lives[schedule.layers[graph.layers[owner].inputs[0]].owner].must_be_in_dram = true;
+        if (graph.layers[owner].is<graph::Convert>())
+            lives[schedule.layers[graph.layers[owner].inputs[0]].owner].must_be_in_dram = true;
     }
     return lives;
 }
@@ -62,9 +63,11 @@ public:
         const std::optional<std::uint32_t> address = find_room(bytes);
         if (!address) return;
 
-        const auto layers = std::span(schedule_.layers).subspan(life.first, std::max(life.last, life.sharers.back()) + 1 - life.first);
+        const auto layers =
+            std::span(schedule_.layers).subspan(life.first, std::max(life.last, life.sharers.back()) + 1 - life.first);
         const std::vector<LayerSchedule> before(layers.begin(), layers.end());
-        for (const LayerId sharer : life.sharers) schedule_.layers[sharer].home.move_to(isa::Space::scratchpad, *address);
+        for (const LayerId sharer : life.sharers)
+            schedule_.layers[sharer].home.move_to(isa::Space::scratchpad, *address);
         double gain = 0;
         for (LayerId layer = life.first; layer <= life.last; ++layer) {
             gain += gain_of(layer, *address, bytes, std::ranges::count(life.users, layer));
@@ -112,7 +115,8 @@ private:
         if (!layer.mapping || layer.mapping->cycles > old.cycles * 1.002) layer.mapping = mapper_.search(id);
         if (!layer.mapping) return -HUGE_VAL;
         // Where DRAM was hidden behind compute, the energy saved breaks the tie.
-        const double tie_break = 0.005 * old.cycles * (old.energy_pj - layer.mapping->energy_pj) / std::max(old.energy_pj, 1.0);
+        const double tie_break =
+            0.005 * old.cycles * (old.energy_pj - layer.mapping->energy_pj) / std::max(old.energy_pj, 1.0);
         return worth(old.cycles - layer.mapping->cycles + tie_break, old.energy_pj - layer.mapping->energy_pj);
     }
 
@@ -123,7 +127,8 @@ private:
         const cost::Cost from_dram = schedule_.model.price(transfer);
         transfer.space = isa::Space::scratchpad;
         const cost::Cost on_chip = schedule_.model.price(transfer);
-        return worth((from_dram.cycles - on_chip.cycles) / 2 + from_dram.latency - on_chip.latency, from_dram.energy_pj - on_chip.energy_pj);
+        return worth((from_dram.cycles - on_chip.cycles) / 2 + from_dram.latency - on_chip.latency,
+                     from_dram.energy_pj - on_chip.energy_pj);
     }
 
     Schedule& schedule_;

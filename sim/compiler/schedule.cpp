@@ -38,7 +38,8 @@ void map_layers(const Context& context, Schedule& schedule, Mapper& mapper) {
     for (LayerId id = 0; id < schedule.layers.size(); ++id) {
         if (!is_matrix(context.layer(id))) continue;
         std::optional<Mapping>& mapping = schedule.layers[id].mapping;
-        if (schedule.board().mapper.fuse && id + 1 < schedule.layers.size() && can_fuse(context.plan, consumers, id + 1)) {
+        if (schedule.board().mapper.fuse && id + 1 < schedule.layers.size() &&
+            can_fuse(context.plan, consumers, id + 1)) {
             schedule.layers[id + 1].is_fused = true;
             mapping = mapper.search(id);
             schedule.layers[id + 1].is_fused = mapping.has_value();
@@ -117,7 +118,8 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         widest = std::max(widest, plan.layers[id].accumulator_bits);
         if (static_cast<double>(graph::elements_of(plan.graph.layers[id].shape)) * batch > most_batch_elements) {
-            graph::refuse(plan.graph.layers[id], "its output for one batch has over 2^44 elements; use a smaller batch");
+            graph::refuse(plan.graph.layers[id],
+                          "its output for one batch has over 2^44 elements; use a smaller batch");
         }
     }
     board.accumulator.bits = board.accumulator.bits.value_or(widest);
@@ -131,7 +133,8 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
 
     double tiles = 0;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
-        if (const auto& mapping = schedule.layers[id].mapping) check_tile_count(plan.graph.layers[id], tiles += mapping->steps);
+        if (const auto& mapping = schedule.layers[id].mapping)
+            check_tile_count(plan.graph.layers[id], tiles += mapping->steps);
     }
     place_in_dram(context, schedule);
     return schedule;

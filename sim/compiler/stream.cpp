@@ -9,11 +9,13 @@ isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id)
     const graph::LayerPlan& numbers = plan.layers[id];
     if (layer.is<graph::Binary>()) {
         const numeric::ScaledBinary scaled = graph::binary_function(plan, id);
-        return isa::Binary{.function = scaled.function, .result = {.multiplier = scaled.multiplier, .clamp = numbers.clamp}};
+        return isa::Binary{.function = scaled.function,
+                           .result = {.multiplier = scaled.multiplier, .clamp = numbers.clamp}};
     }
     if (const auto* unary = layer.as<graph::Unary>()) {
         const bool has_table = parameter_bytes(plan, id) != 0;
-        const numeric::Multiplier multiplier = has_table ? numbers.table.multiplier : graph::rescale_multiplier(plan, id);
+        const numeric::Multiplier multiplier =
+            has_table ? numbers.table.multiplier : graph::rescale_multiplier(plan, id);
         return isa::Unary{.function = unary->function, .result = {.multiplier = multiplier, .clamp = numbers.clamp}};
     }
     const bool writes_floats = numbers.output.format.is_float();

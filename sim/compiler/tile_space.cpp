@@ -70,7 +70,8 @@ bool TileSpace::shrink_terms(Extents& tile) const {
 void TileSpace::fit_positions(Extents& tile, double positions) const {
     const auto most = static_cast<std::int64_t>(positions);
     const auto inputs = [&](std::size_t side, std::int64_t outputs) {
-        const std::int64_t border = std::max<std::int64_t>(0, (window_[side].kernel - 1) * window_[side].dilation + 1 - window_[side].stride);
+        const std::int64_t border =
+            std::max<std::int64_t>(0, (window_[side].kernel - 1) * window_[side].dilation + 1 - window_[side].stride);
         return static_cast<double>(outputs * window_[side].stride + border);
     };
     double least = -1;
@@ -78,7 +79,8 @@ void TileSpace::fit_positions(Extents& tile, double positions) const {
         const std::int64_t rows = at_most(loop::rows, most / cols);
         const double tiles = 1.0 * ceil_div(extents_[loop::rows], rows) * ceil_div(extents_[loop::cols], cols);
         // Each tile, and each of its rows, has a cost of its own that is worth some inputs.
-        const double cost = rows * cols > most ? 1e300 : tiles * (inputs(0, rows) * (inputs(1, cols) + 0.25) + positions / 4);
+        const double cost =
+            rows * cols > most ? 1e300 : tiles * (inputs(0, rows) * (inputs(1, cols) + 0.25) + positions / 4);
         if (least < 0 || cost < least || least == 1e300) {
             least = cost;
             tile[loop::rows] = rows;

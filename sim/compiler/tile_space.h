@@ -4,7 +4,8 @@
 
 namespace qboard::compiler {
 
-/// The tile sizes worth trying for one layer on one array: even splits, in whole folds where the loop maps to the array.
+/// The tile sizes worth trying for one layer on one array: even splits, in whole folds where the loop maps to the
+/// array.
 class TileSpace {
 public:
     TileSpace(const MatrixProblem& problem, const graph::TilePin& pin, const cost::MacArrayConfig& array,
@@ -34,7 +35,9 @@ public:
 
     std::int64_t fold(std::size_t index) const { return fold_[index]; }
     /// Whether a loop has been cut below one fold of the array, which wastes cells.
-    bool is_below_fold(const Extents& tile, std::size_t index) const { return tile[index] < std::min(fold_[index], largest_[index]); }
+    bool is_below_fold(const Extents& tile, std::size_t index) const {
+        return tile[index] < std::min(fold_[index], largest_[index]);
+    }
 
 private:
     bool shrink(Extents& tile, std::size_t index, std::int64_t floor) const;

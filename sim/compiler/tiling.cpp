@@ -17,7 +17,10 @@ constexpr std::int64_t burst_friendly_run = 64;
 class TileGrower {
 public:
     TileGrower(std::span<const View> views, std::size_t first_cut_axis)
-        : whole_(views), tiles_(views.begin(), views.end()), tile_(views[0].axes.size(), 1), first_cut_axis_(first_cut_axis) {
+        : whole_(views),
+          tiles_(views.begin(), views.end()),
+          tile_(views[0].axes.size(), 1),
+          first_cut_axis_(first_cut_axis) {
         for (std::size_t axis = 0; axis < tile_.size(); ++axis) {
             for (View& view : tiles_) view.axes[axis].count = 1;
             set(axis, axis < first_cut_axis ? 1 : std::min(extent(axis), granule_of(views, axis)));
@@ -94,7 +97,7 @@ void require_workspace(const Stage& stage, double bytes) {
 isa::Buffer load_parameters(Stage& stage, graph::LayerId id) {
     const View parameters = parameters_view(stage.context, id);
     if (parameters.elements() == 0) return {};
-    
+
     require_workspace(stage, parameters.tile_bytes());
     const std::uint32_t address = stage.workspace.take(parameters.tile_bytes(), 1).next();
     return stage.emitter.load(parameters, address, isa::Role::parameters).codes;

@@ -76,7 +76,9 @@ std::int64_t View::elements() const {
     return product;
 }
 
-std::uint64_t View::tile_bytes() const { return aligned_code_bytes(*this) + round_up(shift_bytes(*this), tile_alignment); }
+std::uint64_t View::tile_bytes() const {
+    return aligned_code_bytes(*this) + round_up(shift_bytes(*this), tile_alignment);
+}
 
 void View::move_to(isa::Space new_space, std::uint64_t new_address) {
     space = new_space;
@@ -125,7 +127,9 @@ std::size_t merge_axes(std::span<View> views, std::size_t begin, std::size_t end
         --end;
     };
     for (std::size_t index = end; index-- > begin && end - begin > 1;) {
-        const auto is_single = [&](const View& view) { return view.axes[index].is_whole() && view.axes[index].count == 1; };
+        const auto is_single = [&](const View& view) {
+            return view.axes[index].is_whole() && view.axes[index].count == 1;
+        };
         if (std::ranges::all_of(views, is_single)) erase(index);
     }
     for (std::size_t index = end; index-- > begin + 1;) {
@@ -141,8 +145,9 @@ std::size_t merge_axes(std::span<View> views, std::size_t begin, std::size_t end
 }
 
 isa::Operand operand_at(const View& view, std::uint32_t address) {
-    isa::Operand tile{.codes = {address, static_cast<std::uint32_t>(isa::packed_bytes(view.elements(), view.format.bits))},
-                      .format = view.format};
+    isa::Operand tile{
+        .codes = {address, static_cast<std::uint32_t>(isa::packed_bytes(view.elements(), view.format.bits))},
+        .format = view.format};
     if (!view.format.is_block_scaled()) return tile;
     tile.shifts = {static_cast<std::uint32_t>(address + aligned_code_bytes(view)),
                    static_cast<std::uint32_t>(shift_bytes(view))};

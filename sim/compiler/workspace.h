@@ -8,7 +8,8 @@ namespace qboard::compiler {
 class Slots {
 public:
     Slots() = default;
-    Slots(std::uint32_t address, std::uint32_t size, std::uint32_t count) : address_(address), size_(size), count_(count) {}
+    Slots(std::uint32_t address, std::uint32_t size, std::uint32_t count)
+        : address_(address), size_(size), count_(count) {}
 
     std::uint32_t next() {
         const std::uint32_t address = address_ + turn_ * size_;

@@ -33,6 +33,8 @@ public:
     explicit OutputFolder(std::filesystem::path folder);
     ~OutputFolder();
 
+    const std::filesystem::path& path() const;
+
     /// A stream for one file, open until `commit`.
     std::ostream& open(const std::string& name);
     /// `commit` removes this earlier result unless it was written again.

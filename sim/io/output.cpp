@@ -88,6 +88,8 @@ OutputFolder::OutputFolder(fs::path folder) : state_(std::make_unique<State>()) 
 
 OutputFolder::~OutputFolder() = default;
 
+const fs::path& OutputFolder::path() const { return state_->folder; }
+
 std::ostream& OutputFolder::open(const std::string& name) {
     return state_->drafts.try_emplace(name, state_->folder / name).first->second.stream;
 }

@@ -77,17 +77,6 @@ double weight_sqnr_db(const graph::Layer& layer, const graph::Encoding& encoding
 /// Drops digits that mean nothing.
 double shown(double figure, double scale = 1e3) { return std::round(figure * scale) / scale; }
 
-Node describe_choice(const numeric::Selection& selection, std::optional<double> measured_db) {
-    Node::Map fields{{"format", numeric::name_of(selection.format)},
-                     {"fit", selection.fit.is_mixture ? "mixture" : "gaussian"},
-                     {"uniform_share", shown(selection.fit.uniform_share, 1e5)},
-                     {"sigma", shown(selection.fit.sigma, 1e5)},
-                     {"predicted_sqnr_db", shown(selection.predicted_sqnr_db)},
-                     {"conventional_sqnr_db", shown(selection.conventional_sqnr_db)}};
-    if (measured_db) fields.emplace_back("measured_sqnr_db", shown(*measured_db));
-    return fields;
-}
-
 Node::Map details_of(const graph::Plan& plan, LayerId id, std::optional<double> rounding_db) {
     const graph::Layer& layer = plan.graph.layers[id];
     const graph::LayerPlan& numbers = plan.layers[id];
@@ -106,6 +95,17 @@ Node::Map details_of(const graph::Plan& plan, LayerId id, std::optional<double> 
 }
 
 }  // namespace
+
+Node describe_choice(const numeric::Selection& selection, std::optional<double> measured_db) {
+    Node::Map fields{{"format", numeric::name_of(selection.format)},
+                     {"fit", selection.fit.is_mixture ? "mixture" : "gaussian"},
+                     {"uniform_share", shown(selection.fit.uniform_share, 1e5)},
+                     {"sigma", shown(selection.fit.sigma, 1e5)},
+                     {"predicted_sqnr_db", shown(selection.predicted_sqnr_db)},
+                     {"conventional_sqnr_db", shown(selection.conventional_sqnr_db)}};
+    if (measured_db) fields.emplace_back("measured_sqnr_db", shown(*measured_db));
+    return fields;
+}
 
 std::vector<LayerQuality> measure(const graph::Plan& plan, const Settings& settings, const Samples& samples) {
     const std::int64_t count = holds_codes(plan) ? samples_to_measure(plan.graph, settings, samples) : 0;

@@ -71,14 +71,16 @@ Node layer_node(const LayerRow& layer, bool has_values, const cost::CostModel& m
         {"weight_bytes", layer.weight_bytes},
         {"bytes", Node::Map{{"dram", traffic_node(activity.dram)},
                             {"scratchpad", traffic_node(activity.scratchpad)},
-                            {"accumulator", Node::Map{{"read", sum(activity.accumulator.read)}, {"written", sum(activity.accumulator.written)}}}}},
+                            {"accumulator", Node::Map{{"read", sum(activity.accumulator.read)},
+                                                      {"written", sum(activity.accumulator.written)}}}}},
         {"weight_format", layer.weight_format.empty() ? Node() : Node(layer.weight_format)},
         {"activation_format", layer.activation_format},
         {"saturated", has_values ? Node(activity.saturated) : Node()},
         {"sqnr_db", layer.sqnr_db ? Node(*layer.sqnr_db) : Node()},
     };
     if (activity.macs > 0) {
-        fields.emplace_back("array_reads", Node::Map{{"input", activity.array_input_reads}, {"weights", activity.array_weight_reads}});
+        fields.emplace_back("array_reads",
+                            Node::Map{{"input", activity.array_input_reads}, {"weights", activity.array_weight_reads}});
         fields.emplace_back("roofline", roofline_of(activity, model));
     }
     fields.insert(fields.end(), layer.details.begin(), layer.details.end());
@@ -115,14 +117,16 @@ Node make_report(const Findings& findings, const cost::CostModel& model) {
         {"area_by_component_mm2", by_name(cost::component_names, area)},
         {"dram_read_bytes", sum(total.dram.read)},
         {"dram_write_bytes", sum(total.dram.written)},
-        {"peak_dram_bytes_per_cycle", std::isinf(model.peak_dram_bytes_per_cycle()) ? Node() : Node(model.peak_dram_bytes_per_cycle())},
+        {"peak_dram_bytes_per_cycle",
+         std::isinf(model.peak_dram_bytes_per_cycle()) ? Node() : Node(model.peak_dram_bytes_per_cycle())},
         {"weight_bytes", weight_bytes},
         {"accumulator_bits", model.config().accumulator.bits.value_or(32)},
         {"load_cycles", findings.load_cycles},
     };
     if (findings.has_values) fields.emplace_back("nan_inputs", total.invalid);
     if (findings.accuracy) {
-        fields.emplace_back("accuracy", Node::Map{{"correct", findings.accuracy->correct}, {"samples", findings.accuracy->samples}});
+        fields.emplace_back(
+            "accuracy", Node::Map{{"correct", findings.accuracy->correct}, {"samples", findings.accuracy->samples}});
     }
     fields.insert(fields.end(), findings.details.begin(), findings.details.end());
     fields.emplace_back("layers", std::move(layers));

@@ -17,7 +17,7 @@ std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); 
 
 std::string shape_text(const Node& shape) {
     std::string text;
-    for (const Node& size : shape.as_list()) text += (text.empty() ? "" : "x") + size.as_text();
+    for (const Node& size : shape.as_list()) text.append(text.empty() ? "" : "x").append(size.as_text());
     return text;
 }
 
@@ -44,14 +44,19 @@ void add_value_rows(Table& table, const Node& report) {
     const Node& calibration = report.at("calibration");
     const std::string source = calibration.at("source").as_text();
     if (source != "none") {
-        table.add({"calibration", source == "inputs" ? fmt::format("on the first {} inputs, as there is no --calibration", count(calibration, "samples"))
-                                                     : count(calibration, "samples") + " samples"});
+        table.add({"calibration", source == "inputs"
+                                      ? fmt::format("on the first {} inputs, as there is no --calibration",
+                                                    count(calibration, "samples"))
+                                      : count(calibration, "samples") + " samples"});
     }
-    if (const Node* retries = report.find("retried_batches")) table.add({"retries", retries->as_text() + " batches overflowed and ran again"});
-    if (report.at("nan_inputs").as_integer() > 0) table.add({"NaN", count(report, "nan_inputs") + " values were NaN and became 0"});
+    if (const Node* retries = report.find("retried_batches"))
+        table.add({"retries", retries->as_text() + " batches overflowed and ran again"});
+    if (report.at("nan_inputs").as_integer() > 0)
+        table.add({"NaN", count(report, "nan_inputs") + " values were NaN and became 0"});
     if (const Node* accuracy = report.find("accuracy")) {
-        table.add({"accuracy", fmt::format("{} of {} ({})", count(*accuracy, "correct"), count(*accuracy, "samples"),
-                                           percent(accuracy->at("correct").as_real() / accuracy->at("samples").as_real()))});
+        table.add(
+            {"accuracy", fmt::format("{} of {} ({})", count(*accuracy, "correct"), count(*accuracy, "samples"),
+                                     percent(accuracy->at("correct").as_real() / accuracy->at("samples").as_real()))});
     }
 }
 
@@ -63,9 +68,11 @@ std::string summary_text(const Node& report) {
     const auto real = [&](std::string_view key) { return report.at(key).as_real(); };
     Table totals("ll");
     totals.add({"run", fmt::format("{}, batch {}, {}", config.at("network").as_text(), config.at("batch").as_text(),
-                                   has_values ? "values of " + count(report, "samples") + " samples" : "timing only (no values were computed)")});
-    totals.add({"cycles", fmt::format("{} a batch ({:.1f} us at {:g} MHz), and {} once to load", count(report, "cycles"),
-                                      real("latency_us"), config.at("board").at("clock_mhz").as_real(), count(report, "load_cycles"))});
+                                   has_values ? "values of " + count(report, "samples") + " samples"
+                                              : "timing only (no values were computed)")});
+    totals.add({"cycles", fmt::format("{} a batch ({:.1f} us at {:g} MHz), and {} once to load",
+                                      count(report, "cycles"), real("latency_us"),
+                                      config.at("board").at("clock_mhz").as_real(), count(report, "load_cycles"))});
     totals.add({"MACs", fmt::format("{} ({} utilization)", count(report, "macs"), percent(real("utilization")))});
     totals.add({"DRAM", fmt::format("{} bytes read, {} written; the weights take {}", count(report, "dram_read_bytes"),
                                     count(report, "dram_write_bytes"), count(report, "weight_bytes"))});
@@ -76,15 +83,29 @@ std::string summary_text(const Node& report) {
 }
 
 std::string layers_csv(const Node& report) {
-    constexpr std::array<std::string_view, 16> keys{
-        "name", "type", "output_shape", "macs", "cycles", "compute_cycles", "bound", "utilization", "energy_uj", "dram_read_bytes",
-        "dram_write_bytes", "weight_bytes", "weight_format", "activation_format", "saturated", "sqnr_db"};
+    constexpr std::array<std::string_view, 16> keys{"name",
+                                                    "type",
+                                                    "output_shape",
+                                                    "macs",
+                                                    "cycles",
+                                                    "compute_cycles",
+                                                    "bound",
+                                                    "utilization",
+                                                    "energy_uj",
+                                                    "dram_read_bytes",
+                                                    "dram_write_bytes",
+                                                    "weight_bytes",
+                                                    "weight_format",
+                                                    "activation_format",
+                                                    "saturated",
+                                                    "sqnr_db"};
     Node::List cells(keys.begin(), keys.end());
     for (const std::string_view stall : cost::stall_names) cells.emplace_back(fmt::format("stall_{}", stall));
     std::string text = io::csv_line(cells);
     for (const Node& layer : report.at("layers").as_list()) {
         cells.clear();
-        for (const std::string_view key : keys) cells.push_back(layer.at(key).is_list() ? Node(shape_text(layer.at(key))) : layer.at(key));
+        for (const std::string_view key : keys)
+            cells.push_back(layer.at(key).is_list() ? Node(shape_text(layer.at(key))) : layer.at(key));
         for (const auto& [cause, cycles] : layer.at("stalls").as_map()) cells.push_back(cycles);
         text += io::csv_line(cells);
     }

@@ -25,7 +25,8 @@ void Table::add(std::vector<std::string> cells) {
 std::string Table::text() const {
     std::vector<std::size_t> widths(alignment_.size());
     for (const auto& row : rows_) {
-        for (std::size_t column = 0; column < row.size(); ++column) widths[column] = std::max(widths[column], width_of(row[column]));
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], width_of(row[column]));
     }
     std::string text;
     for (const auto& row : rows_) {
@@ -41,12 +42,13 @@ std::string Table::text() const {
 }
 
 std::string with_commas(std::int64_t number) {
-    return (number < 0 ? "-" : "") + fmt::format("{}", fmt::group_digits(std::abs(number)));
+    return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(std::abs(number)));
 }
 
 std::string printable(std::string_view text) {
     std::string result = io::valid_utf8(text);
-    std::ranges::replace_if(result, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
+    std::ranges::replace_if(
+        result, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, '?');
     return result;
 }
 

@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 #include "models/board/simulation.h"
 #include "models/numeric/packing.h"
 #include "sim/compiler/programs.h"
 #include "sim/import/board.h"
 #include "sim/io/npy.h"
-#include "sim/io/text.h"
+#include "sim/quant/planner.h"
 #include "sim/report/report.h"
 
 namespace qboard::runtime {
@@ -27,7 +28,8 @@ numeric::FormatSpec checked_format(const ConvertOptions& options) {
     const io::Place place = io::place_of("--format " + options.format);
     std::optional<numeric::FormatSpec> spec = numeric::parse_format(options.format);
     if (!spec) throw io::InputError(place, fmt::format("there is no such format; use {}", numeric::format_names()));
-    if (spec->format.is_float()) throw io::InputError(place, "the tensor already holds floats; name a format of codes, such as int8");
+    if (spec->format.is_float())
+        throw io::InputError(place, "the tensor already holds floats; name a format of codes, such as int8");
     const bool fixes_step = spec->fraction_bits || spec->format.is_block_scaled();
     if (fixes_step && (options.step || options.power_of_two)) {
         throw io::InputError(place, "this format sets its own step; leave out --step and --power-of-two");
@@ -41,19 +43,26 @@ numeric::FormatSpec checked_format(const ConvertOptions& options) {
 
 /// The tensor as rows, so that MX blocks run along its last axis.
 graph::Plan plan_for(const io::NpyFile& file, const numeric::Format& format) {
-    if (file.elements() == 0) throw io::InputError(io::place_of(file.path()), "the tensor is empty; give one with at least one element");
+    if (file.elements() == 0)
+        throw io::InputError(io::place_of(file.path()), "the tensor is empty; give one with at least one element");
     const std::int64_t columns = file.shape().empty() ? 1 : file.shape().back();
     const graph::Shape shape{file.elements() / columns, columns};
     graph::Plan plan;
     plan.graph.layers = {{.name = "input", .op = graph::Input{}, .shape = shape},
-                         {.name = "convert", .op = graph::Convert{}, .inputs = {input_layer}, .shape = shape, .place = io::place_of(file.path())}};
+                         {.name = "convert",
+                          .op = graph::Convert{},
+                          .inputs = {input_layer},
+                          .shape = shape,
+                          .place = io::place_of(file.path())}};
     plan.graph.outputs = {{"codes", convert_layer}};
-    plan.layers = {{.output = {file.needs_double() ? numeric::float64 : numeric::float32}}, {.output = {format}, .block_axis = 1}};
+    plan.layers = {{.output = {file.needs_double() ? numeric::float64 : numeric::float32}},
+                   {.output = {format}, .block_axis = 1}};
     return plan;
 }
 
 template <class T>
-void write_array(io::OutputFolder& folder, const std::string& name, io::NpyType type, const graph::Shape& shape, std::span<const T> values) {
+void write_array(io::OutputFolder& folder, const std::string& name, io::NpyType type, const graph::Shape& shape,
+                 std::span<const T> values) {
     std::ostream& out = folder.open(name);
     io::write_npy_header(out, type, shape);
     out.write(reinterpret_cast<const char*>(values.data()), values.size_bytes());
@@ -82,7 +91,9 @@ public:
         const numeric::Format& format = encoding().format;
         const std::span<std::byte> stored = bytes_of(convert_layer);
         numeric::Scratch scratch;
-        const std::vector<numeric::Code> bits = unpack({.format = format, .elements = static_cast<std::size_t>(file_.elements()), .codes = stored.data()});
+        const auto bits = numeric::unpack_wide(
+            {.format = format, .elements = static_cast<std::size_t>(file_.elements()), .codes = stored.data()},
+            scratch);
         const compiler::View& home = schedule_.layers[convert_layer].home;
         const std::span<const std::byte> shifts = stored.subspan(home.shifts_address - home.address);
         const std::int64_t columns = home.axes[2].count;
@@ -95,15 +106,20 @@ public:
         long double noise = 0;
         for (std::size_t index = 0; index < bits.size(); ++index) {
             levels[index] = numeric::level_of(format, bits[index]);
-            const int shift = format.is_block_scaled() ? static_cast<int>(shifts[index / columns * blocks + index % columns / numeric::block_size]) : 0;
-            const long double original = std::exchange(values[index], std::ldexp(static_cast<double>(levels[index]) * encoding().step(), shift));
+            const int shift =
+                format.is_block_scaled()
+                    ? static_cast<int>(shifts[index / columns * blocks + index % columns / numeric::block_size])
+                    : 0;
+            const long double original =
+                std::exchange(values[index], std::ldexp(static_cast<double>(levels[index]) * encoding().step(), shift));
             if (!std::isfinite(original)) continue;
             signal += original * original;
             noise += (original - values[index]) * (original - values[index]);
         }
         write_array<std::int64_t>(folder, "codes.npy", io::NpyType::int64, file_.shape(), levels);
         write_array<double>(folder, "values.npy", io::NpyType::float64, file_.shape(), values);
-        if (format.kind == numeric::FormatKind::minifloat) write_array<numeric::Code>(folder, "bits.npy", io::NpyType::int32, file_.shape(), bits);
+        if (format.kind == numeric::FormatKind::minifloat)
+            write_array<numeric::Code>(folder, "bits.npy", io::NpyType::int32, file_.shape(), bits);
         if (format.is_block_scaled()) {
             graph::Shape shape = file_.shape().empty() ? graph::Shape{1} : file_.shape();
             shape.back() = blocks;
@@ -125,28 +141,31 @@ private:
     void run(std::optional<double> step, bool power_of_two) {
         const compiler::Context context{plan_, schedule_, 1};
         if (!step || spec_.is_automatic) {
-            const numeric::SelectionRequest request{.format = spec_.format, .is_automatic = spec_.is_automatic, .power_of_two_step = power_of_two};
+            const numeric::SelectionRequest request{
+                .format = spec_.format, .is_automatic = spec_.is_automatic, .power_of_two_step = power_of_two};
             activity_ = simulation_.run(compiler::input_survey_program(context, convert_layer, request)).at(0);
             selection_ = simulation_.selection(convert_layer);
             encoding().format = selection_.format;
         }
         encoding().steps = {step.value_or(selection_.step)};
         int exponent = 0;
-        plan_.layers[convert_layer].power_of_two_steps = step ? std::frexp(*step, &exponent) == 0.5 : power_of_two || spec_.format.is_block_scaled();
+        plan_.layers[convert_layer].power_of_two_steps =
+            step ? std::frexp(*step, &exponent) == 0.5 : power_of_two || spec_.format.is_block_scaled();
         activity_ += simulation_.run(compiler::convert_program(context, convert_layer, !step)).at(0);
     }
 
     Node report(const Node& sqnr_db) {
         const numeric::Format& format = encoding().format;
-        Node::Map fields{{"schema", report::schema_version},
-                         {"format", numeric::name_of(numeric::FormatSpec{.format = format, .fraction_bits = spec_.fraction_bits})},
-                         {"step", std::ldexp(encoding().step(), format.is_block_scaled() ? scale_bias : 0)},
-                         {"elements", file_.elements()},
-                         {"cycles", activity_.cycles},
-                         {"saturated", activity_.saturated},
-                         {"nan_inputs", activity_.invalid},
-                         {"sqnr_db", sqnr_db}};
-        if (spec_.is_automatic) fields.emplace_back("selection", quant::describe(selection_));
+        Node::Map fields{
+            {"schema", report::schema_version},
+            {"format", numeric::name_of(numeric::FormatSpec{.format = format, .fraction_bits = spec_.fraction_bits})},
+            {"step", std::ldexp(encoding().step(), format.is_block_scaled() ? scale_bias : 0)},
+            {"elements", file_.elements()},
+            {"cycles", activity_.cycles},
+            {"saturated", activity_.saturated},
+            {"nan_inputs", activity_.invalid},
+            {"sqnr_db", sqnr_db}};
+        if (spec_.is_automatic) fields.emplace_back("selection", quant::describe_choice(selection_, std::nullopt));
         return fields;
     }
 

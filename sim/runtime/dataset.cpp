@@ -47,10 +47,11 @@ Source open_source(const std::string& path, const graph::Layer& input) {
         source.is_bare = true;
         if (without_ones(shape) != without_ones(input.shape)) {
             const bool is_reordered = std::ranges::is_permutation(sample, input.shape);
-            throw io::InputError(io::place_of(path),
-                                 fmt::format("it has shape {}, but input {} needs samples first and then {}; {}", graph::to_string(shape),
-                                             io::in_quotes(input.name), graph::to_string(input.shape),
-                                             is_reordered ? "transpose it to that order" : "save it in that shape"));
+            throw io::InputError(
+                io::place_of(path),
+                fmt::format("it has shape {}, but input {} needs samples first and then {}; {}",
+                            graph::to_string(shape), io::in_quotes(input.name), graph::to_string(input.shape),
+                            is_reordered ? "transpose it to that order" : "save it in that shape"));
         }
     }
     if (source.count() == 0) throw io::InputError(io::place_of(path), "it holds no samples; give at least one");
@@ -58,7 +59,8 @@ Source open_source(const std::string& path, const graph::Layer& input) {
 }
 
 /// The path for each input, in the graph's order.
-std::vector<std::string> match_files(const graph::Graph& graph, const std::vector<std::string>& files, std::string_view option) {
+std::vector<std::string> match_files(const graph::Graph& graph, const std::vector<std::string>& files,
+                                     std::string_view option) {
     std::vector<std::string> names;
     for (const graph::LayerId id : graph.inputs()) names.push_back(graph.layers[id].name);
     std::vector<std::string> paths(names.size());
@@ -66,18 +68,24 @@ std::vector<std::string> match_files(const graph::Graph& graph, const std::vecto
         const io::Place place = io::place_of(fmt::format("{} {}", option, argument));
         const NamedFile file = split(argument);
         if (file.name.empty() && names.size() > 1) {
-            throw io::InputError(place, fmt::format("the network has {} inputs; name each, as in {} {}=FILE", names.size(), option, names[0]));
+            throw io::InputError(place, fmt::format("the network has {} inputs; name each, as in {} {}=FILE",
+                                                    names.size(), option, names[0]));
         }
         const auto match = file.name.empty() ? names.begin() : std::ranges::find(names, file.name);
         if (match == names.end()) {
-            throw io::InputError(place, fmt::format("the network has no input {}; {}", io::in_quotes(file.name), io::suggestion(file.name, names)));
+            throw io::InputError(place, fmt::format("the network has no input {}; {}", io::in_quotes(file.name),
+                                                    io::suggestion(file.name, names)));
         }
         std::string& path = paths[match - names.begin()];
-        if (!path.empty()) throw io::InputError(place, fmt::format("input {} already has a file; give each input one", io::in_quotes(*match)));
+        if (!path.empty())
+            throw io::InputError(
+                place, fmt::format("input {} already has a file; give each input one", io::in_quotes(*match)));
         path = file.path;
     }
     for (std::size_t index = 0; index < names.size(); ++index) {
-        if (paths[index].empty()) throw io::InputError(fmt::format("input {} has no file; add {} {}=FILE", io::in_quotes(names[index]), option, names[index]));
+        if (paths[index].empty())
+            throw io::InputError(
+                fmt::format("input {} has no file; add {} {}=FILE", io::in_quotes(names[index]), option, names[index]));
     }
     return paths;
 }
@@ -91,12 +99,14 @@ Dataset open_dataset(const graph::Graph& graph, const std::vector<std::string>& 
     for (std::size_t index = 0; index < paths.size(); ++index) {
         const Source& source = sources.emplace_back(open_source(paths[index], graph.layers[inputs[index]]));
         if (source.count() == sources[0].count()) continue;
-        throw io::InputError(io::place_of(paths[index]), fmt::format("it holds {} samples, but {} holds {}; give every input the same samples",
-                                                                     source.count(), paths[0], sources[0].count()));
+        throw io::InputError(io::place_of(paths[index]),
+                             fmt::format("it holds {} samples, but {} holds {}; give every input the same samples",
+                                         source.count(), paths[0], sources[0].count()));
     }
     const auto read = [sources](std::int64_t index) {
         std::vector<reference::Floats> sample;
-        for (const Source& source : sources) source.file.read(index * source.elements, sample.emplace_back(source.elements));
+        for (const Source& source : sources)
+            source.file.read(index * source.elements, sample.emplace_back(source.elements));
         return sample;
     };
     return {.samples = {.count = sources[0].count(), .read = read, .place = io::place_of(paths[0])},
@@ -115,9 +125,11 @@ Dataset random_dataset(const graph::Graph& graph, std::int64_t count) {
                 // The sum of four uniform values is near enough to normal, and needs no maths library, so it is the
                 // same on every machine.
                 const std::uint64_t bits = random();
-                const std::int64_t total = (bits & 0xFFFF) + (bits >> 16 & 0xFFFF) + (bits >> 32 & 0xFFFF) + (bits >> 48);
+                const std::int64_t total =
+                    (bits & 0xFFFF) + (bits >> 16 & 0xFFFF) + (bits >> 32 & 0xFFFF) + (bits >> 48);
                 constexpr float deviation = 37837.23F;
-                value = holds_indices ? static_cast<float>(bits & 1) : static_cast<float>(total - 2 * 0xFFFF) / deviation;
+                value =
+                    holds_indices ? static_cast<float>(bits & 1) : static_cast<float>(total - 2 * 0xFFFF) / deviation;
             }
         }
         return sample;
@@ -137,14 +149,16 @@ std::map<std::string, Shape> shapes_of_files(const std::vector<std::string>& fil
 Labels::Labels(const std::filesystem::path& path, std::int64_t samples, std::int64_t classes) : file_(path) {
     const io::Place place = io::place_of(path);
     if (file_.elements() != samples) {
-        throw io::InputError(place, fmt::format("it has shape {}, but there are {} samples; give one class number for each",
-                                                graph::to_string(file_.shape()), samples));
+        throw io::InputError(place,
+                             fmt::format("it has shape {}, but there are {} samples; give one class number for each",
+                                         graph::to_string(file_.shape()), samples));
     }
     for (std::int64_t index = 0; index < samples; ++index) {
         const double label = read(index);
         if (label >= 0 && label < static_cast<double>(classes) && label == std::floor(label)) continue;
-        throw io::InputError(place, fmt::format("label {} is {}, but the network has {} outputs; use class numbers from 0 to {}",
-                                                index, label, classes, classes - 1));
+        throw io::InputError(
+            place, fmt::format("label {} is {}, but the network has {} outputs; use class numbers from 0 to {}", index,
+                               label, classes, classes - 1));
     }
 }
 

@@ -43,10 +43,12 @@ private:
     using CyclesBySignature = std::map<std::vector<std::int64_t>, std::uint64_t>;
 
     void stage_weights(const graph::Layer& layer);
-    void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program, CyclesBySignature& known);
+    void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
+                          CyclesBySignature& known);
     void write_parameters(const graph::Plan& plan);
     /// Copies one sample of a float tensor between its home and C order.
-    void copy_sample(const compiler::View& home, std::int64_t sample, std::span<float> values, isa::Direction direction);
+    void copy_sample(const compiler::View& home, std::int64_t sample, std::span<float> values,
+                     isa::Direction direction);
     void retry(const compiler::Context& context, BatchResult& result);
 
     const compiler::Schedule& schedule_;

@@ -19,7 +19,9 @@ class BatchMessage {
 public:
     static std::string encode(const BatchResult& result) {
         std::string bytes(1, result.was_retried ? 1 : 0);
-        const auto append = [&](const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); };
+        const auto append = [&](const void* data, std::size_t size) {
+            bytes.append(static_cast<const char*>(data), size);
+        };
         for (const cost::Activity& layer : result.layers) {
             const std::array counts{layer.saturated, layer.invalid};
             append(counts.data(), sizeof counts);
@@ -69,7 +71,8 @@ void check_fit(const graph::Plan& plan, const compiler::Schedule& schedule) {
 
 Values calibrate(const Workload& workload, const RunData& data, Driver& driver) {
     report::ProgressBar bar("calibrating");
-    const quant::Hooks hooks{.selections = driver.survey(workload.declared), .progress = [&](double share) { bar.update(share); }};
+    const quant::Hooks hooks{.selections = driver.survey(workload.declared),
+                             .progress = [&](double share) { bar.update(share); }};
     Values values{.plan = quant::calibrate(workload.declared, workload.settings, data.calibration, hooks),
                   .saturated = std::vector<std::uint64_t>(workload.declared.layers.size()),
                   .invalid = std::vector<std::uint64_t>(workload.declared.layers.size()),
@@ -86,11 +89,13 @@ Values calibrate(const Workload& workload, const RunData& data, Driver& driver) 
 
 RunData open_data(const Workload& workload, const RunOptions& options) {
     const graph::Graph& network = workload.network;
-    RunData data{.inputs = options.has_random_inputs() ? random_dataset(network, options.samples.value_or(options.batch))
-                                                       : open_dataset(network, options.inputs, "--input")};
+    RunData data{.inputs = options.has_random_inputs()
+                               ? random_dataset(network, options.samples.value_or(options.batch))
+                               : open_dataset(network, options.inputs, "--input")};
     quant::Samples& inputs = data.inputs.samples;
     if (!options.labels.empty()) {
-        data.labels.emplace(options.labels, inputs.count, graph::elements_of(network.layers[network.outputs[0].layer].shape));
+        data.labels.emplace(options.labels, inputs.count,
+                            graph::elements_of(network.layers[network.outputs[0].layer].shape));
     }
     inputs.count = std::min(inputs.count, options.samples.value_or(inputs.count));
     if (!options.calibration.empty()) {
@@ -118,12 +123,14 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
     const auto run_batch = [&](std::int64_t batch, cost::TraceSink* sink) {
         std::vector<Sample> inputs;
         const std::int64_t end = std::min(values.samples, (batch + 1) * schedule.batch);
-        for (std::int64_t index = batch * schedule.batch; index < end; ++index) inputs.push_back(data.inputs.samples.read(index));
+        for (std::int64_t index = batch * schedule.batch; index < end; ++index)
+            inputs.push_back(data.inputs.samples.read(index));
         return driver.infer(values.plan, inputs, values.retried_batches.has_value(), sink);
     };
     const bool fills_batch = values.samples >= schedule.batch;
     const BatchResult first = run_batch(0, fills_batch ? trace : nullptr);
-    evaluation.timing = fills_batch ? Timing{first.layers, driver.load_cycles()} : time_batch(values.plan, schedule, trace);
+    evaluation.timing =
+        fills_batch ? Timing{first.layers, driver.load_cycles()} : time_batch(values.plan, schedule, trace);
 
     report::ProgressBar bar("running");
     Sample outputs = first.outputs[0];
@@ -132,7 +139,8 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
         BatchMessage message(bytes);
         message.add_counts(values);
         for (; message.next(outputs); ++done) {
-            if (values.accuracy && data.labels && std::ranges::max_element(outputs[0]) - outputs[0].begin() == (*data.labels)[done]) {
+            if (values.accuracy && data.labels &&
+                std::ranges::max_element(outputs[0]) - outputs[0].begin() == (*data.labels)[done]) {
                 ++values.accuracy->correct;
             }
             if (listener) listener(outputs);
@@ -140,8 +148,9 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
         bar.update(static_cast<double>(done) / values.samples);
     };
     consume(0, BatchMessage::encode(first));
-    map_in_order(compiler::ceil_div(values.samples, schedule.batch) - 1, jobs > 0 ? jobs : available_cores(),
-                 [&](std::int64_t index) { return BatchMessage::encode(run_batch(index + 1, nullptr)); }, consume);
+    map_in_order(
+        compiler::ceil_div(values.samples, schedule.batch) - 1, jobs > 0 ? jobs : available_cores(),
+        [&](std::int64_t index) { return BatchMessage::encode(run_batch(index + 1, nullptr)); }, consume);
     return evaluation;
 }
 

@@ -15,18 +15,19 @@ Node mapping_node(const compiler::Mapping& mapping) {
     Node::List held;
     if (mapping.holds_input) held.emplace_back("input");
     if (mapping.holds_weights) held.emplace_back("weights");
-    return Node::Map{{"dataflow", dataflows[static_cast<int>(mapping.dataflow)]},
-                     {"tile", Node::Map{{"images", tile[loop::images]},
-                                        {"rows", tile[loop::rows]},
-                                        {"cols", tile[loop::cols]},
-                                        {"in_channels", tile[loop::in_channels]},
-                                        {"out_channels", tile[loop::groups] * tile[loop::out_channels]},
-                                        {"kernel", Node::List{tile[loop::tap_rows], tile[loop::tap_cols]}}}},
-                     {"outer_loop", mapping.channels_outside ? "out_channels" : "positions"},
-                     {"held", std::move(held)},
-                     {"double_buffered", Node::Map{{"tiles", mapping.double_buffers_tiles}, {"sums", mapping.double_buffers_sums}}},
-                     {"tiles", static_cast<std::int64_t>(mapping.steps)},
-                     {"predicted_cycles", static_cast<std::int64_t>(mapping.cycles)}};
+    return Node::Map{
+        {"dataflow", dataflows[static_cast<int>(mapping.dataflow)]},
+        {"tile", Node::Map{{"images", tile[loop::images]},
+                           {"rows", tile[loop::rows]},
+                           {"cols", tile[loop::cols]},
+                           {"in_channels", tile[loop::in_channels]},
+                           {"out_channels", tile[loop::groups] * tile[loop::out_channels]},
+                           {"kernel", Node::List{tile[loop::tap_rows], tile[loop::tap_cols]}}}},
+        {"outer_loop", mapping.channels_outside ? "out_channels" : "positions"},
+        {"held", std::move(held)},
+        {"double_buffered", Node::Map{{"tiles", mapping.double_buffers_tiles}, {"sums", mapping.double_buffers_sums}}},
+        {"tiles", static_cast<std::int64_t>(mapping.steps)},
+        {"predicted_cycles", static_cast<std::int64_t>(mapping.cycles)}};
 }
 
 /// Until calibration, an automatic format goes by the name that the user gave it.
@@ -42,12 +43,15 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
                          .type = graph::type_name(plan.graph, layer),
                          .output_shape = layer.shape,
                          .activation_format = format_name(plan, numbers.output.format, numbers.automatic_output),
-                         .weight_bytes = quant::weight_bytes(plan, id)};
-    if (layer.is<graph::Conv, graph::Dense>()) row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
+                         .weight_bytes = quant::layer_weight_bytes(plan, id)};
+    if (layer.is<graph::Conv, graph::Dense>())
+        row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
     if (layer.is<graph::Embedding>()) row.weight_format = row.activation_format;
     if (placed.mapping) row.details.emplace_back("mapping", mapping_node(*placed.mapping));
     if (placed.is_fused) row.details.emplace_back("fused_into", plan.graph.layers[id - 1].name);
-    row.details.emplace_back("output_in", schedule.has_fused_successor(id) ? "tiles" : placed.home.space == isa::Space::dram ? "dram" : "scratchpad");
+    row.details.emplace_back("output_in", schedule.has_fused_successor(id)        ? "tiles"
+                                          : placed.home.space == isa::Space::dram ? "dram"
+                                                                                  : "scratchpad");
     return row;
 }
 
@@ -80,7 +84,8 @@ Node report_of(const Workload& workload, const cost::BoardConfig& board, const c
     if (values != nullptr) {
         findings.accuracy = values->accuracy;
         findings.details = {{"samples", values->samples},
-                            {"calibration", Node::Map{{"source", values->calibration_source}, {"samples", values->calibration_samples}}}};
+                            {"calibration", Node::Map{{"source", values->calibration_source},
+                                                      {"samples", values->calibration_samples}}}};
         if (values->retried_batches) findings.details.emplace_back("retried_batches", *values->retried_batches);
     }
     return report::make_report(findings, schedule.model);

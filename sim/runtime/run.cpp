@@ -10,7 +10,9 @@
 namespace qboard::runtime {
 namespace {
 
-std::string outputs_name(std::size_t index) { return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index); }
+std::string outputs_name(std::size_t index) {
+    return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index);
+}
 
 OutputListener output_writer(const graph::Graph& network, const Dataset& inputs, io::OutputFolder& folder) {
     std::vector<std::ostream*> files;
@@ -22,7 +24,8 @@ OutputListener output_writer(const graph::Graph& network, const Dataset& inputs,
     }
     return [files](const Sample& sample) {
         for (std::size_t index = 0; index < files.size(); ++index) {
-            files[index]->write(reinterpret_cast<const char*>(sample[index].data()), sample[index].size() * sizeof(float));
+            files[index]->write(reinterpret_cast<const char*>(sample[index].data()),
+                                sample[index].size() * sizeof(float));
         }
     };
 }
@@ -34,8 +37,9 @@ void check_options(const RunOptions& options, const quant::Settings& settings) {
         throw io::InputError(io::place_of("--labels"), "there are no samples to label; add --input");
     }
     if (!options.computes_values() && quant::retries_on_overflow(settings)) {
-        throw io::InputError("a retry on overflow takes cycles that depend on the data, so it cannot run timing-only; add --input, "
-                             "or set quant.activations.on_overflow to saturate");
+        throw io::InputError(
+            "a retry on overflow takes cycles that depend on the data, so it cannot run timing-only; add --input, "
+            "or set quant.activations.on_overflow to saturate");
     }
 }
 
@@ -48,7 +52,8 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     io::Node report;
     if (options.computes_values()) {
         const RunData data = open_data(workload, options);
-        const OutputListener writer = folder != nullptr ? output_writer(workload.network, data.inputs, *folder) : nullptr;
+        const OutputListener writer =
+            folder != nullptr ? output_writer(workload.network, data.inputs, *folder) : nullptr;
         const Evaluation evaluation = evaluate(workload, schedule, data, options.jobs, writer);
         report = report_of(workload, board, schedule, evaluation.timing, &evaluation.values);
     } else {
@@ -58,7 +63,8 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
         folder->open("report.json") << io::to_json(report);
         folder->open("layers.csv") << report::layers_csv(report);
         // An earlier run's outputs would pass for this one's.
-        for (std::size_t index = 0; std::filesystem::exists(folder->path() / outputs_name(index)); ++index) folder->retire(outputs_name(index));
+        for (std::size_t index = 0; std::filesystem::exists(folder->path() / outputs_name(index)); ++index)
+            folder->retire(outputs_name(index));
     }
     return report;
 }

@@ -26,7 +26,8 @@ struct Header {
 /// A forked process that sends its results down a pipe.
 class Worker {
 public:
-    Worker(std::int64_t first, std::int64_t count, int stride, const std::function<std::string(std::int64_t)>& produce) {
+    Worker(std::int64_t first, std::int64_t count, int stride,
+           const std::function<std::string(std::int64_t)>& produce) {
         int ends[2];
         const pid_t parent = getpid();
         if (pipe(ends) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
@@ -38,7 +39,8 @@ public:
 
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         try {
-            for (std::int64_t index = first; index < count && getppid() == parent; index += stride) send(Outcome::result, produce(index));
+            for (std::int64_t index = first; index < count && getppid() == parent; index += stride)
+                send(Outcome::result, produce(index));
         } catch (const io::InputError& error) {
             send(Outcome::input_error, error.what());
         } catch (const std::exception& error) {
@@ -75,7 +77,8 @@ private:
     }
 
     void read(void* bytes, std::size_t size) {
-        if (std::fread(bytes, 1, size, pipe_) != size) throw std::runtime_error("a worker process died, perhaps for lack of memory; try -j 1");
+        if (std::fread(bytes, 1, size, pipe_) != size)
+            throw std::runtime_error("a worker process died, perhaps for lack of memory; try -j 1");
     }
 
     pid_t process_ = 0;
@@ -94,7 +97,8 @@ void map_in_order(std::int64_t count, int jobs, const std::function<std::string(
     jobs = static_cast<int>(std::min<std::int64_t>(jobs, count));
     std::deque<Worker> workers;
     for (int job = 0; job < jobs && jobs > 1; ++job) workers.emplace_back(job, count, jobs, produce);
-    for (std::int64_t index = 0; index < count; ++index) consume(index, workers.empty() ? produce(index) : workers[index % jobs].receive());
+    for (std::int64_t index = 0; index < count; ++index)
+        consume(index, workers.empty() ? produce(index) : workers[index % jobs].receive());
 }
 
 }  // namespace qboard::runtime

@@ -13,8 +13,10 @@ std::pair<std::string, std::int64_t> parse_dimension(const std::string& argument
     const std::size_t equals = argument.rfind('=');
     const char* end = argument.data() + argument.size();
     std::int64_t size = 0;
-    if (equals == std::string::npos || std::from_chars(argument.data() + equals + 1, end, size).ptr != end || size < 1) {
-        throw io::InputError(io::place_of("--dim " + argument), "write NAME=SIZE with a size of at least 1, as in --dim sequence=128");
+    if (equals == std::string::npos || std::from_chars(argument.data() + equals + 1, end, size).ptr != end ||
+        size < 1) {
+        throw io::InputError(io::place_of("--dim " + argument),
+                             "write NAME=SIZE with a size of at least 1, as in --dim sequence=128");
     }
     return {argument.substr(0, equals), size};
 }
@@ -24,12 +26,14 @@ std::pair<std::string, std::int64_t> parse_dimension(const std::string& argument
 graph::Graph load_network(const RunOptions& options) {
     import::NetworkOptions network_options{.uses_sparsity = import::enables_sparsity(options.board)};
     for (const std::string& argument : options.dimensions) network_options.sizes.insert(parse_dimension(argument));
-    network_options.data_shapes = shapes_of_files(options.inputs.empty() || options.has_random_inputs() ? options.calibration : options.inputs);
+    network_options.data_shapes =
+        shapes_of_files(options.inputs.empty() || options.has_random_inputs() ? options.calibration : options.inputs);
     return import::load_network(options.network, network_options);
 }
 
 Workload load_workload(const RunOptions& options) {
-    Workload workload{.network = load_network(options), .settings = quant::load_settings(options.quant, options.overrides.quant)};
+    Workload workload{.network = load_network(options),
+                      .settings = quant::load_settings(options.quant, options.overrides.quant)};
     workload.declared = quant::declare(workload.network, workload.settings);
     return workload;
 }
