@@ -10,6 +10,7 @@ namespace qboard::graph {
 namespace {
 
 constexpr std::int64_t largest_window_number = 1 << 16;
+constexpr std::int64_t most_phased_filters = 1 << 24;
 
 /// One axis of the transposed convolution, and the ordinary window that stands for it.
 struct PhasedAxis {
@@ -73,12 +74,11 @@ std::vector<float> spread_weights(const Tensor& given, const Shape& shape, std::
     return spread;
 }
 
-Tensor repeat_each(const Tensor& given, std::int64_t times) {
-    return Tensor::derived({elements_of(given.shape()) * times}, {given}, [given, times] {
-        std::vector<float> repeated;
-        for (const float value : given.values()) repeated.insert(repeated.end(), times, value);
-        return repeated;
-    });
+template <class Number>
+std::vector<Number> repeat_each(std::span<const Number> given, std::int64_t times) {
+    std::vector<Number> repeated;
+    for (const Number number : given) repeated.insert(repeated.end(), times, number);
+    return repeated;
 }
 
 }  // namespace
@@ -100,12 +100,21 @@ LayerId add_conv_transpose(Builder& builder, Layer layer, const Conv& conv) {
     }
 
     const std::int64_t phases = rows.given.stride * cols.given.stride;
+    if (elements_of({conv.filters, phases}) > most_phased_filters) {
+        refuse(layer, "its filters times its strides are over the limit of 2^24; use fewer");
+    }
     const Shape spread{elements_of({conv.filters, phases}), shape[first] / conv.groups, rows.window.kernel,
                        cols.window.kernel};
     layer.weights = Tensor::derived(spread, {layer.weights}, [given = layer.weights, spread, conv, rows, cols] {
         return spread_weights(given, spread, conv.groups, rows, cols);
     });
-    if (layer.bias) layer.bias = repeat_each(layer.bias, phases);
+    if (const Tensor bias = layer.bias) {
+        layer.bias = Tensor::derived({elements_of(bias.shape()) * phases}, {bias},
+                                     [=] { return repeat_each(bias.values(), phases); });
+    }
+    if (layer.fixed_weights && layer.fixed_weights->steps.size() > 1) {
+        layer.fixed_weights->steps = repeat_each<double>(layer.fixed_weights->steps, phases);
+    }
     layer.op = Conv{.filters = spread[0], .groups = conv.groups, .window = {rows.window, cols.window}};
     LayerId id = builder.add(layer);
 

@@ -6,6 +6,9 @@
 namespace qboard::import::onnx {
 namespace {
 
+/// A larger product of two constants runs on the board.
+constexpr double most_folded_products = 1 << 24;
+
 /// In binary64, which keeps shape arithmetic exact.
 double fold(BinaryKind kind, double left, double right) {
     switch (kind) {
@@ -30,7 +33,7 @@ double fold(BinaryKind kind, double left, double right) {
 /// Makes a constant that follows a norm its gains or its offsets.
 bool fold_into_norm(Emitter& emitter, BinaryKind kind, const Value& value, const Value& parameters) {
     const Recipe* recipe = emitter.recipe_of(value);
-    if (recipe == nullptr || emitter.is_shared(value)) return false;
+    if (recipe == nullptr || emitter.is_shared(value.layer)) return false;
     graph::Layer& layer = emitter.builder[value.layer];
     const auto* row = layer.as<graph::RowFunction>();
     if (row == nullptr || !numeric::is_norm(row->kind) || layer.bias) return false;
@@ -63,6 +66,23 @@ graph::LayerId operand_layer(Emitter& emitter, const Value& operand, const Shape
     if (operand.constant) return emitter.layer_of(operand, without_leading_ones(wanted));
     const bool fits = with_rank(emitter.builder[operand.layer].shape, std::ssize(wanted)) == wanted;
     return fits ? operand.layer : emitter.layer_of(operand, wanted);
+}
+
+/// Such as the angles of rotary embeddings, whose cosines must fold too.
+Value multiply_constants(Emitter& emitter, const Value& left, const Value& right, const Shape& shape) {
+    const Value columns = transpose(emitter, right, swapping(right.rank(), right.rank() - 2, right.rank() - 1));
+    Shape left_shape = left.shape;
+    Shape right_shape = columns.shape;
+    left_shape.insert(left_shape.end() - 1, 1);
+    right_shape.insert(right_shape.end() - 2, 1);
+    const Value products =
+        zip_constants(reshape(left, left_shape), reshape(columns, right_shape), Type::float64, std::multiplies());
+    return computed(left.type, shape, {products}, [products, shape] {
+        const Numbers terms = products.constant->make();
+        Numbers sums(elements_of(shape));
+        for (std::size_t i = 0; i < terms.size(); ++i) sums[i / products.shape.back()] += terms[i];
+        return sums;
+    });
 }
 
 }  // namespace
@@ -182,6 +202,10 @@ Value matmul(Emitter& emitter, const Value& left, const Value& right) {
     if (left.rank() > 1) shape.push_back(rows[rows.size() - 2]);
     if (right.rank() > 1) shape.push_back(matrix[1]);
 
+    if (left.constant && right.constant &&
+        static_cast<double>(elements_of(shape)) * static_cast<double>(matrix[0]) <= most_folded_products) {
+        return multiply_constants(emitter, reshape(left, rows), reshape(right, cols), shape);
+    }
     if (right.constant && right.size() == elements_of(matrix)) {
         return reshape(dense(emitter, left, reshape(right, matrix), false), shape);
     }

@@ -36,7 +36,10 @@ View Emitter::view(const Value& value, std::int64_t first_axis) {
 }
 
 void Emitter::share(const Value& value) {
-    if (!value.constant) shared_.insert(value.layer);
+    if (value.constant) return;
+    // Readers that want another shape look through reshapes.
+    graph::LayerId id = value.layer;
+    while (shared_.insert(id).second && builder[id].is<graph::Reshape>()) id = builder[id].inputs[0];
 }
 
 void Emitter::record(const Value& result, Values operands, Integers axes) {

@@ -47,7 +47,7 @@ public:
 
     /// Notes that several nodes read the value, so that its layer may no longer be changed.
     void share(const Value& value);
-    bool is_shared(const Value& value) const { return shared_.contains(value.layer); }
+    bool is_shared(graph::LayerId id) const { return shared_.contains(id); }
 
     void record(const Value& result, Values operands, Integers axes = {});
     /// None if the value has been reshaped or quantized since.

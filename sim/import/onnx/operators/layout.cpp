@@ -88,6 +88,7 @@ Values split(Emitter& emitter, Call& call) {
     even.back() = total - even[0] * (count - 1);
     const Integers sizes = call.list("split", 1, even);
 
+    emitter.share(value);
     Values parts;
     Shape shape = value.shape;
     Integers starts(value.rank(), 0);

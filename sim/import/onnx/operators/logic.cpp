@@ -38,10 +38,11 @@ Value cast_to(Emitter& emitter, Call& call, Type type) {
     // These two concern 8-bit floats alone.
     call.allow("saturate");
     call.allow("round_mode");
+    if (call.moved_input(0).type == type) return call.moved_input(0);
     Value value = call.input(0);
     const TypeTraits& from = traits_of(value.type);
     const TypeTraits& to = traits_of(type);
-    if (value.type == type) return value;
+
     if (type == Type::bfloat16 || to.bits < 8) refuse("a cast to {} is not supported", to.name);
     if (value.constant) {
         return from.is_float && to.is_float ? as_type(value, type) : map_constant(value, type, std::identity());

@@ -62,19 +62,20 @@ bool only_picks(const graph::Layer& layer) {
     return layer.is<graph::Reshape, graph::Transpose, graph::Slice>();
 }
 
-bool can_round_its_output(const graph::Layer& layer) {
-    if (layer.is<graph::Conv, graph::Dense>()) return layer.fixed_weights && !layer.fixed_output;
-    return !layer.fixed_output && !only_picks(layer) && !layer.is<graph::Input, graph::Embedding>();
-}
-
-Value rounded_to(Emitter& emitter, Value value, const graph::Encoding& encoding, bool may_change_layer) {
-    const graph::Layer* origin = &emitter.builder[value.layer];
-    while (only_picks(*origin)) origin = &emitter.builder[origin->inputs[0]];
-    if (origin->fixed_output == encoding) return value;
-    if (!may_change_layer || !can_round_its_output(emitter.builder[value.layer])) {
-        value.layer = emitter.builder.add(emitter.layer(graph::Convert{}, {value.layer}));
+/// Rounding commutes with picking, so the layer that made the elements can do it, unless others read them too.
+Value rounded_to(Emitter& emitter, Value value, const graph::Encoding& encoding) {
+    graph::LayerId origin = value.layer;
+    bool is_shared = emitter.is_shared(origin);
+    while (only_picks(emitter.builder[origin])) {
+        origin = emitter.builder[origin].inputs[0];
+        is_shared = is_shared || emitter.is_shared(origin);
     }
-    emitter.builder[value.layer].fixed_output = encoding;
+    if (emitter.builder[origin].fixed_output == encoding) return value;
+    if (is_shared || emitter.builder[origin].fixed_output ||
+        emitter.builder[origin].is<graph::Input, graph::Embedding>()) {
+        origin = value.layer = emitter.builder.add(emitter.layer(graph::Convert{}, {value.layer}));
+    }
+    emitter.builder[origin].fixed_output = encoding;
     return value;
 }
 
@@ -87,7 +88,7 @@ Value quantize(Emitter& emitter, const Value& value, const Quantization& given) 
             return std::clamp(std::nearbyint(static_cast<float>(x / scale)) + zero, lowest, lowest + span - 1);
         });
     }
-    Value codes = rounded_to(emitter, value, run_time_encoding(given), !emitter.is_shared(value));
+    Value codes = rounded_to(emitter, value, run_time_encoding(given));
     codes.type = given.type;
     codes.quantization = std::make_shared<Quantization>(given);
     return codes;
@@ -109,7 +110,7 @@ Value dequantize(Emitter& emitter, Value codes, const Quantization& given) {
     const double offset = ((held ? held->zero_points[0] : 0) - given.zero_points[0]) * given.scales[0];
     const Value value = affine(emitter, codes, factor, offset, "values");
     const std::optional<graph::Encoding> encoding = encoding_of(&given);
-    return encoding ? rounded_to(emitter, value, *encoding, false) : value;
+    return encoding ? rounded_to(emitter, value, *encoding) : value;
 }
 
 void refuse_blocks(Call& call) {

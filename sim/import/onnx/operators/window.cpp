@@ -131,6 +131,7 @@ Values conv_transpose(Emitter& emitter, Call& call) {
     check_shape({groups, weights.shape[1]});
     const graph::Conv op{.filters = weights.shape[1] * groups, .groups = groups, .window = geometry.plane()};
     graph::Layer layer = weighted_layer(emitter, op, input, weights, constant_bias(call));
+    layer.fixed_weights = encoding_of(weights.quantization.get(), groups == 1 ? 1 : -1);
     return {from_planes(emitter, input, add_conv_transpose(emitter.builder, std::move(layer), op))};
 }
 

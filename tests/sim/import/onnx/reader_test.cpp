@@ -174,6 +174,12 @@ TEST_CASE("a layer that two nodes read is not changed for one of them") {
         m.node("Mul", {m.node("Add", {m.node("Identity", {norm}), m.floats({2}, {5, 7})}), norm});
         CHECK(run(m, {{0, 2}}) == Floats{-4, 8});
     }
+    SECTION("rounding of one part") {
+        const Name first = m.node("Split", {norm}, {{"axis", 1}});
+        m.model.mutable_graph()->mutable_node()->rbegin()->add_output("second");
+        m.node("Add", {quantized(m, first, 8, 0), "second"});
+        CHECK(run(m, {{0, 2}}) == Floats{1});
+    }
     SECTION("rounding") {
         m.node("Add", {quantized(m, m.node("Identity", {norm}), 8, 0), norm});
         CHECK(run(m, {{0, 2}}) == Floats{-1, 1});
@@ -197,6 +203,17 @@ TEST_CASE("a quantized layer keeps its steps and zero points") {
     CHECK(dense.fixed_output->format.zero_point == -128);
     // 2.5 and 3.5 are ties, and go to even.
     CHECK(run(m, {{2.4F}}) == Floats{2, differ ? 6.0F : 4.0F});
+}
+
+TEST_CASE("a convolution writes codes though only the pool after it is quantized") {
+    ModelBuilder m;
+    const Name weights = m.node("DequantizeLinear", {m.codes({1, 1, 1}, {3}), m.number(0.25)});
+    const Name sums = m.node("Conv", {quantized(m, m.input("x", {1, 1, 4}), 1, 0), weights});
+    quantized(m, m.node("MaxPool", {m.node("Relu", {sums})}, {{"kernel_shape", Integers{2}}}), 2, 0);
+    const Graph graph = m.read();
+    CHECK(types_of(graph) == "input convert reshape conv maxpool reshape");
+    CHECK(graph.layers[3].fixed_output->step() == 2);
+    CHECK(run(m, {{-8, -4, 2, 5}}) == Floats{0, 2, 4});
 }
 
 TEST_CASE("a run-time mask hides scores, and a guarded row that is all hidden gives zeros") {
