@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "sim/cli/commands.h"
+#include "sim/cli/quantize.h"
 
 namespace qboard::cli {
 namespace {
@@ -12,6 +13,7 @@ constexpr int most_jobs = 1024;
 struct Arguments {
     runtime::RunOptions run;
     runtime::ConvertOptions convert;
+    QuantizeOptions quantize;
     std::vector<std::string> assignments;
     Destination destination;
     /// The one file that a command writes, or the name that it takes.
@@ -91,6 +93,27 @@ void add_import(CLI::App& app, Arguments& arguments) {
     command.callback([&] { arguments.status = import_command(arguments.run_options(), arguments.target); });
 }
 
+void add_quantize(CLI::App& app, Arguments& arguments) {
+    CLI::App& command =
+        add_command(app, "quantize", "Calibrate a network, or search its formats, and save a plan for --quant",
+                    "model.onnx --calibration samples.npy --max-drop 1 -o plan.yaml");
+    QuantizeOptions& options = arguments.quantize;
+    add_network(command, arguments);
+    add_quantization(command, arguments);
+    add_board(command, arguments.run.board, arguments);
+    command.add_option("--labels", arguments.run.labels, "A class number for each calibration sample, as .npy")
+        ->type_name("FILE");
+    CLI::Option* max_drop =
+        command.add_option("--max-drop", options.max_drop, "Narrow layers while accuracy falls by no more than this")
+            ->type_name("POINTS");
+    command.add_option("--objective", options.objective, "What the search makes least")
+        ->check(CLI::IsMember({"weight_bytes", "cycles", "energy_uj"}))
+        ->capture_default_str()
+        ->needs(max_drop);
+    command.add_option("-o,--output", options.path, "The plan to write, as YAML")->required();
+    command.callback([&] { arguments.status = quantize_command(arguments.run_options(), arguments.quantize); });
+}
+
 void add_convert(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, "convert", "Send one tensor through the format controller and the quantization unit",
@@ -132,6 +155,7 @@ int dispatch(int argc, char** argv) {
     Arguments arguments;
     add_run(app, arguments);
     add_import(app, arguments);
+    add_quantize(app, arguments);
     add_convert(app, arguments);
     add_listings(app, arguments);
     try {

@@ -1,0 +1,116 @@
+#include "sim/cli/quantize.h"
+
+#include <fmt/core.h>
+
+#include "sim/cli/commands.h"
+#include "sim/import/board.h"
+#include "sim/quant/format_search.h"
+#include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan_file.h"
+#include "sim/report/progress.h"
+#include "sim/report/table.h"
+#include "sim/runtime/findings.h"
+
+namespace qboard::cli {
+namespace {
+
+void check_options(const runtime::RunOptions& run, const QuantizeOptions& options) {
+    if (options.max_drop && !(*options.max_drop >= 0 && *options.max_drop <= 100)) {
+        throw io::InputError(io::place_of("--max-drop"), "give points of accuracy from 0 to 100, such as 1");
+    }
+    std::vector<std::string> sources = run.calibration;
+    sources.insert(sources.end(), {run.network, run.labels, run.board});
+    for (const std::string& source : sources) {
+        if (std::error_code ignored; std::filesystem::equivalent(source, options.path, ignored)) {
+            throw io::InputError(io::place_of(options.path),
+                                 "the plan would replace a file that it is made from; give -o another name");
+        }
+    }
+}
+
+quant::Samples open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool is_judged) {
+    if (!run.calibration.empty())
+        return runtime::open_dataset(workload.network, run.calibration, "--calibration").samples;
+    if (!is_judged && !quant::needs_calibration_data(workload.declared, workload.settings)) return {};
+    throw io::InputError("this needs samples to calibrate on; add --calibration FILE.npy");
+}
+
+std::vector<std::int64_t> read_labels(const graph::Graph& network, const std::string& path, std::int64_t count) {
+    std::vector<std::int64_t> values;
+    if (path.empty()) return values;
+    const runtime::Labels labels(path, count, graph::elements_of(network.layers[network.outputs[0].layer].shape));
+    for (std::int64_t i = 0; i < count; ++i) values.push_back(labels[i]);
+    return values;
+}
+
+quant::SearchResult search(const runtime::Workload& workload, const cost::BoardConfig& board,
+                           const quant::Samples& samples, quant::SearchGoal goal, const std::string& objective) {
+    if (objective != QuantizeOptions{}.objective) {
+        goal.narrows_activations = true;
+        goal.cost = [&](const graph::Plan& declared) {
+            const compiler::Schedule schedule = compiler::compile(declared, board, 1);
+            const runtime::Workload variant{.settings = workload.settings, .declared = declared};
+            return runtime::report_of(variant, board, schedule, runtime::time_batch(declared, schedule), nullptr)
+                .at(objective)
+                .as_real();
+        };
+    }
+    report::ProgressBar bar("searching");
+    return quant::search_formats(workload.network, workload.settings, samples, goal,
+                                 [&](double share) { bar.update(share); });
+}
+
+graph::Plan calibrate(const runtime::Workload& workload, const quant::Samples& samples) {
+    report::ProgressBar bar("calibrating");
+    return quant::calibrate(workload.declared, workload.settings, samples,
+                            {.progress = [&](double share) { bar.update(share); }});
+}
+
+std::string layer_table(const graph::Plan& plan, const std::vector<quant::LayerQuality>& qualities) {
+    report::Table table("lllr");
+    table.add({"layer", "weights", "output", "SQNR dB"});
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        const graph::Layer& layer = plan.graph.layers[id];
+        if (layer.inputs.empty()) continue;
+        const std::optional<double>& sqnr_db = qualities[id].sqnr_db;
+        table.add({report::printable(layer.name),
+                   quant::has_weight_matrix(layer) ? numeric::name_of(plan.layers[id].weights.format) : "",
+                   numeric::name_of(plan.layers[id].output.format), sqnr_db ? fmt::format("{:.1f}", *sqnr_db) : ""});
+    }
+    return table.text();
+}
+
+}  // namespace
+
+int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& options) {
+    check_options(run, options);
+    const cost::BoardConfig board = import::load_board(run.board, run.overrides.board);
+    const runtime::Workload workload = runtime::load_workload(run);
+    const bool is_judged = options.max_drop || !run.labels.empty();
+    const quant::Samples samples = open_samples(workload, run, is_judged);
+    const std::vector<std::int64_t> labels = read_labels(workload.network, run.labels, samples.count);
+
+    quant::SearchResult result{.settings = workload.settings};
+    std::string findings;
+    if (options.max_drop) {
+        result = search(workload, board, samples, {.max_drop = *options.max_drop, .labels = labels}, options.objective);
+        findings =
+            fmt::format("{}: {:.10g}, which is {:.1f}% of {:.10g} before the search\n", options.objective, result.cost,
+                        result.first_cost > 0 ? 100 * result.cost / result.first_cost : 100, result.first_cost);
+    } else {
+        result.plan = calibrate(workload, samples);
+        if (is_judged) result.verdict = quant::Judge(result.plan, samples, samples.count, labels).judge(result.plan);
+    }
+    if (is_judged) {
+        findings +=
+            fmt::format("drop: {:.2f} points {} on the calibration samples, and likely under {:.2f} on others\n",
+                        result.verdict.drop, labels.empty() ? "estimated" : "measured", result.verdict.likely_bound());
+    }
+    compiler::check_accumulator(result.plan, board);
+    const std::string table = layer_table(result.plan, quant::measure(result.plan, result.settings, samples));
+    quant::save_plan(options.path, workload.network, result.plan, result.settings);
+    print(fmt::format("{}\n{}wrote {}\n", table, findings, report::printable(options.path)));
+    return done;
+}
+
+}  // namespace qboard::cli
