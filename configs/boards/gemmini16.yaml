@@ -1,9 +1,32 @@
-# Gemmini's 16x16 array behind a Rocket core, as measured on FireSim
-mac_array: {rows: 16, cols: 16, pack_taps: false, pass_length: 16, min_pass_cycles: 4}
-scratchpad: {size_kib: 512}
-accumulator: {size_kib: 128}
+# Gemmini's 16x16 array behind a Rocket core, fitted to FireSim measurements
+# Values marked "fitted" come from scripts/fit_gemmini16.py; see docs/validation.md.
+mac_array:
+  rows: 16
+  cols: 16
+  pack_taps: false
+  pass_length: 16
+  min_pass_cycles: 9       # fitted
+  fold_cycles: 14          # fitted
+# Gemmini's 256 KiB, and room for the results that it sends straight from its accumulator.
+scratchpad: {size_kib: 288}
+accumulator: {size_kib: 64}
 quantizer: {lanes: 16}
-dma: {channels: 2, request_bytes: 64, outstanding_requests: 16}
+dma:
+  channels: 2
+  request_bytes: 64
+  outstanding_requests: 16
+  read_request_cycles: 6   # fitted
+  write_request_cycles: 14 # fitted
 interconnect: {bytes_per_cycle: 16}
-dram: {part: ddr4_3200, channels: 1}
-mapper: {keep_on_chip: false, fuse: false, prefetch: false, tiled_weights: false}
+# One flat rate stands for two levels of cache and the DDR3 behind them.
+dram:
+  part: ddr4_3200
+  bytes_per_cycle: 8.6     # fitted
+mapper:
+  keep_on_chip: false
+  fuse: false
+  prefetch: false
+  tiled_weights: false
+  reuse_tiles: false
+  skip_unread_inputs: false
+  host_tiler_cycles: 530   # fitted

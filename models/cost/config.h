@@ -117,7 +117,7 @@ struct DramConfig {
     std::optional<double> bytes_per_cycle;
 };
 
-enum class Objective : std::uint8_t { cycles, energy, energy_delay };
+enum class Objective : std::uint8_t { cycles, energy, energy_delay, compute_cycles };
 
 /// What the compiler may do for this board.
 struct MapperConfig {
@@ -127,6 +127,13 @@ struct MapperConfig {
     bool prefetch = true;
     /// Weights lie in DRAM tile by tile, rather than as one matrix.
     bool tiled_weights = true;
+    /// Tiles may stay in the scratchpad for their next use, and the loops over them may change places.
+    bool reuse_tiles = true;
+    /// Rows and columns that a stride passes over are left in DRAM.
+    bool skip_unread_inputs = true;
+    /// For a host that sizes each convolution's tile at run time, as Gemmini's library does: it cuts input and output
+    /// channels alike until they fit, and then takes this long to add each input channel back.
+    std::int64_t host_tiler_cycles = 0;
 };
 
 /// The defaults are the `edge` board.

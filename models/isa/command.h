@@ -169,6 +169,8 @@ struct Command {
     /// The layer whose counters it adds to. Layers are numbered from 0 and end in order.
     std::uint32_t layer = 0;
     Tokens waits_for{};
+    /// Above 0, the host waits for the board to be idle, and then works this long before it issues the command.
+    std::uint32_t host_cycles = 0;
 };
 
 /// Takes a program's commands in order. On a board, `push` returns when the command has a place in its queue.

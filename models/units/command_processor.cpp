@@ -58,15 +58,15 @@ void CommandProcessor::push(const isa::Command& command) {
         return;
     }
     scoreboard_.check_queue(command);
-    const std::uint64_t launch_cycles = starts_layer_ ? model_.config().command_processor.launch_cycles : 0;
+    const std::uint64_t host_cycles =
+        command.host_cycles + (starts_layer_ ? model_.config().command_processor.launch_cycles : 0);
     starts_layer_ = false;
-    if (launch_cycles > 0) wait_until_idle();
+    if (host_cycles > 0) wait_until_idle();
     wait_for_room(command.queue);
     if (fault_) std::rethrow_exception(fault_);
 
     const std::uint64_t now = clock_.now();
-    issued_at_ =
-        std::max(issued_at_, now) + launch_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
+    issued_at_ = std::max(issued_at_, now) + host_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
     ledger_->advance(now);
     const std::uint32_t waiting = scoreboard_.waiting();
     scoreboard_.push(command, issued_at_);

@@ -91,6 +91,7 @@ void Emitter::push(const isa::Operation& operation) {
         if (!access.is_home) record(access);
     }
     sink_.push(command_);
+    command_.host_cycles = 0;
 }
 
 isa::Operand Emitter::load(const View& view, std::uint32_t address, isa::Role role) {

@@ -20,6 +20,8 @@ public:
     /// Says whose counters the next commands add to.
     void set_layer(std::size_t layer) { command_.layer = layer; }
     void end_layer(std::size_t layer);
+    /// The host works this long before the next command.
+    void delay(std::uint32_t host_cycles) { command_.host_cycles = host_cycles; }
 
     void push(const isa::Operation& operation);
     isa::Operand load(const View& view, std::uint32_t address, isa::Role role);

@@ -200,6 +200,7 @@ void TileEstimate::predict(Mapping& mapping) const {
     cycles += drain_.latency + epilogue_.latency + store_.latency +
               last_share_ * (drain_.cycles + epilogue_.cycles + store_.cycles);
     mapping.cycles = cycles + multiply_issue_ + 2 * transfer_issue_;
+    mapping.compute_cycles = steps * multiply_.cycles;
     mapping.steps = steps;
     mapping.energy_pj =
         steps * (multiply_.energy_pj + input_share * input_.energy_pj + weights_share * weights_.energy_pj) +

@@ -54,6 +54,7 @@ public:
     }
 
     void run() {
+        emitter_.delay(host_tiler_cycles());
         const std::span<const std::uint8_t> channels = channel_loops;
         const std::span<const std::uint8_t> positions = position_loops;
         problem_.for_each_repeat([&] {
@@ -70,6 +71,14 @@ private:
     template <class Visit>
     void for_each(std::span<const std::uint8_t> loops, Visit visit) {
         for_each_box(problem_.extents(), mapping_.tile, loops, box_, visit);
+    }
+
+    std::uint32_t host_tiler_cycles() const {
+        const std::int64_t outputs = mapping_.tile[loop::out_channels];
+        if (!stage_.context.layer(stage_.id).is<graph::Conv>() || outputs == problem_.extents()[loop::out_channels])
+            return 0;
+        const std::int64_t steps = std::max<std::int64_t>(0, mapping_.tile[loop::in_channels] - outputs);
+        return std::min<std::int64_t>(steps * stage_.context.schedule.board().mapper.host_tiler_cycles, UINT32_MAX);
     }
 
     void compute_output_tile() {

@@ -132,7 +132,8 @@ private:
         mapping.double_buffers_sums = 2 * sums <= words_;
         const TileEstimate estimate(problem_, model_, tile, counts, dataflow_);
         const bool has_orders = counts.channels > 1 && counts.positions > 1;
-        for (int choice = 0; choice < (has_orders ? 8 : 4); ++choice) {
+        const int choices = !model_.config().mapper.reuse_tiles ? 1 : has_orders ? 8 : 4;
+        for (int choice = 0; choice < choices; ++choice) {
             mapping.holds_input = (choice & 1) != 0;
             mapping.holds_weights = (choice & 2) != 0;
             mapping.channels_outside = (choice & 4) != 0 || counts.channels == 1;
@@ -166,7 +167,11 @@ private:
     }
 
     void consider(const Mapping& mapping) {
-        const double objective = objective_of(model_.config().mapper.objective, mapping.cycles, mapping.energy_pj);
+        const cost::Objective goal = model_.config().mapper.objective;
+        // When only the array's cycles count, the rest still settle ties.
+        const double cycles =
+            goal == cost::Objective::compute_cycles ? mapping.compute_cycles + mapping.cycles / 1000 : mapping.cycles;
+        const double objective = objective_of(goal, cycles, mapping.energy_pj);
         if (objective >= best_score_) return;
         // Among near ties, prefer less energy, and fewer tiles, which simulate faster.
         const double score = objective * (1 + 0.005 * std::log1p(mapping.energy_pj / least_energy(mapping)) +
@@ -195,8 +200,8 @@ private:
 }  // namespace
 
 double objective_of(cost::Objective objective, double cycles, double energy_pj) {
-    if (objective == cost::Objective::cycles) return cycles;
-    return objective == cost::Objective::energy ? energy_pj : cycles * energy_pj;
+    if (objective == cost::Objective::energy) return energy_pj;
+    return objective == cost::Objective::energy_delay ? cycles * energy_pj : cycles;
 }
 
 std::optional<Mapping> Mapper::search(graph::LayerId id) {

@@ -29,6 +29,7 @@ struct Mapping {
 
     /// What the mapper expects of the layer on its own.
     double cycles = 0;
+    double compute_cycles = 0;
     double energy_pj = 0;
     double steps = 0;
 };

@@ -68,6 +68,7 @@ MatrixProblem::MatrixProblem(const Context& context, graph::LayerId id)
 void MatrixProblem::describe_convolution(const Context& context, graph::LayerId id) {
     const graph::Conv& conv = *context.layer(id).as<graph::Conv>();
     window_ = conv.window;
+    skips_unread_inputs_ = context.schedule.board().mapper.skip_unread_inputs;
     extents_[loop::groups] = conv.groups;
     extents_[loop::tap_rows] = conv.window[0].kernel;
     extents_[loop::tap_cols] = conv.window[1].kernel;
@@ -173,8 +174,9 @@ isa::WindowAxis MatrixProblem::window_axis(const Box& box, std::size_t side, std
     std::int64_t stride = outputs > 1 ? window_[side].stride : 0;
     std::int64_t dilation = taps > 1 ? window_[side].dilation : 0;
     // Inputs that no tap reads are left in DRAM.
-    const std::int64_t common =
-        stride == 1 || dilation == 1 ? 1 : std::max<std::int64_t>(1, std::gcd(stride, dilation));
+    const std::int64_t common = stride == 1 || dilation == 1 || !skips_unread_inputs_
+                                    ? 1
+                                    : std::max<std::int64_t>(1, std::gcd(stride, dilation));
     if (step != nullptr) *step = common;
     stride = std::max<std::int64_t>(1, stride / common);
     dilation = std::max<std::int64_t>(1, dilation / common);

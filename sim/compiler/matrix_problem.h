@@ -77,6 +77,7 @@ private:
     numeric::Clamp clamp_;
     bool has_constant_weights_ = false;
     bool has_tiled_weights_ = false;
+    bool skips_unread_inputs_ = true;
     std::uint64_t weights_address_ = 0;
     /// The tile for which `tile_pitch_`, the DRAM bytes from one tile of weights to the next, holds.
     Extents pitched_tile_{};

@@ -135,11 +135,16 @@ void describe(Fields& fields, cost::InterconnectConfig& interconnect) {
 }
 
 void describe(Fields& fields, cost::MapperConfig& mapper) {
-    fields.choice("objective", mapper.objective, {"cycles", "energy", "energy_delay"}, "What the mapper minimizes");
+    fields.choice("objective", mapper.objective, {"cycles", "energy", "energy_delay", "compute_cycles"},
+                  "What the mapper minimizes");
     fields.flag("keep_on_chip", mapper.keep_on_chip, "Activations that fit stay in the scratchpad between layers");
     fields.flag("fuse", mapper.fuse, "A residual add runs on its convolution's tiles");
     fields.flag("prefetch", mapper.prefetch, "A layer's first loads start during the layer before");
     fields.flag("tiled_weights", mapper.tiled_weights, "Weights lie in DRAM tile by tile, rather than as one matrix");
+    fields.flag("reuse_tiles", mapper.reuse_tiles, "Tiles may stay in the scratchpad for their next use");
+    fields.flag("skip_unread_inputs", mapper.skip_unread_inputs, "Inputs that a stride passes over are left in DRAM");
+    fields.integer("host_tiler_cycles", mapper.host_tiler_cycles, {0, 10'000},
+                   "Cycles of each step of a host that sizes convolution tiles at run time");
 }
 
 }  // namespace

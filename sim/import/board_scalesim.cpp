@@ -110,6 +110,8 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
         {"accumulator", Node::Map{{"size_kib", architecture("OfmapSramSzkB")}}},
         {"quantizer", Node::Map{{"lanes", architecture("ArrayWidth")}}},
         {"dram", dram},
+        // SCALE-Sim never cuts a fold's stream, and neither does the tiling with the fewest compute cycles.
+        {"mapper", Node::Map{{"objective", "compute_cycles"}}},
     };
 
     ScaleSimBoard board;
