@@ -79,7 +79,7 @@ public:
     void operator()(const isa::Requantize& command) {
         const double elements = real(command.rows) * command.columns;
         const numeric::Format& format = command.output.format;
-        const bool normalizes = format.exponent_bits > 0 || format.is_block_scaled();
+        const bool normalizes = format.kind == numeric::FormatKind::minifloat || format.is_block_scaled();
         count_sums(false, elements);
         read(Role::parameters, command.scales.size);
         write(command.output, elements);

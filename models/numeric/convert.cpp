@@ -130,7 +130,7 @@ int conversion_operations(const Format& source, const Format& target, bool power
     constexpr int ties_to_even = 3;      // mask the dropped bits, compare with a half, clear the low bit
     int operations = shift_path + (power_of_two_step ? 0 : 1);
     for (const Format* format : {&source, &target}) {
-        if (format->exponent_bits > 0) operations += minifloat_fields;
+        if (format->kind == FormatKind::minifloat) operations += minifloat_fields;
         if (format->is_block_scaled()) operations += block_scale;
         if (format->zero_point != 0) ++operations;
     }

@@ -159,7 +159,6 @@ std::vector<std::int64_t> load_signature(const Context& context, LayerId id) {
     const numeric::Format& format = numbers.weights.format;
     std::vector<std::int64_t> signature{format.bits,
                                         static_cast<std::int64_t>(format.kind),
-                                        format.exponent_bits,
                                         format.is_block_scaled(),
                                         numbers.power_of_two_steps,
                                         numbers.per_channel_weights,

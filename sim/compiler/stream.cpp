@@ -1,5 +1,7 @@
 #include "sim/compiler/stream.h"
 
+#include <cmath>
+
 #include "sim/compiler/parameters.h"
 
 namespace qboard::compiler {
@@ -47,6 +49,8 @@ void load_table(Stage& stage, graph::LayerId id, isa::Operation& operation) {
 }
 
 void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<isa::Operation> operation) {
+    // Ideal DRAM takes no time, but a copy must still cross the chip.
+    if (!operation && std::isinf(stage.context.schedule.model.peak_dram_bytes_per_cycle())) operation = isa::Unary{};
     const std::size_t input_count = inputs.size();
     const std::vector<std::size_t> order = storage_order(output);
     std::vector<View> views = std::move(inputs);
