@@ -142,6 +142,8 @@ Settings read_settings(const Node& node) {
 Settings load_settings(const std::string& file_or_preset, const Node& overrides) {
     const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::quant, file_or_preset);
     const Node file = io::read_yaml(path);
+    if (file.is_null())
+        throw io::InputError(io::place_of(path.string()), "the file is empty; give settings, a saved plan or a preset");
     const bool is_plan = is_saved_plan(file);
     Settings settings = read_settings(is_plan ? file.at("settings") : file);
     const Settings as_written = settings;
