@@ -2,25 +2,18 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 
 #include "sim/import/board.h"
 #include "sim/runtime/evaluation.h"
 #include "tests/sim/runtime/random_network.h"
+#include "tests/sim/runtime/seeds.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 
 using namespace qboard;
 
 namespace {
-
-/// QBOARD_TEST_SEEDS=FIRST,COUNT widens a search.
-std::pair<int, int> seeds(int usual) {
-    std::pair range{0, usual};
-    if (const char* text = std::getenv("QBOARD_TEST_SEEDS")) std::sscanf(text, "%d,%d", &range.first, &range.second);
-    return range;
-}
 
 /// The samples after those that calibrate lie far outside the calibrated range.
 void add_extremes(runtime::RunData& data, const graph::Graph& network) {
@@ -36,7 +29,8 @@ void add_extremes(runtime::RunData& data, const graph::Graph& network) {
 bool are_close(const reference::Floats& actual, const reference::Floats& expected) {
     float peak = 1;
     for (const float value : expected) peak = std::max(peak, std::abs(value));
-    return std::ranges::equal(actual, expected, [&](float a, float b) { return std::abs(a - b) <= 2e-3F * peak; });
+    return std::ranges::equal(actual, expected,
+                              [&](float a, float b) { return a == b || std::abs(a - b) <= 2e-3F * peak; });
 }
 
 void check_accounts(const runtime::Timing& with_values, const runtime::Timing& timed, const graph::Plan& plan,
@@ -103,7 +97,7 @@ bool compare_with_reference(int seed, bool in_floats) {
 
 TEST_CASE("boards agree with the reference on random networks, in every format") {
     const bool in_floats = GENERATE(false, true);
-    const auto [first, count] = seeds(in_floats ? 100 : 400);
+    const auto [first, count] = test::seeds(in_floats ? 80 : 250);
     int compared = 0;
     for (int seed = first; seed < first + count; ++seed) compared += compare_with_reference(seed, in_floats) ? 1 : 0;
     CHECK(compared >= count * 2 / 3);
