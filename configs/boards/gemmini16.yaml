@@ -15,8 +15,8 @@ dma:
   channels: 2
   request_bytes: 64
   outstanding_requests: 16
-  read_request_cycles: 6   # fitted
   write_request_cycles: 14 # fitted
+  page_cycles: 12          # fitted
 interconnect: {bytes_per_cycle: 16}
 # One flat rate stands for two levels of cache and the DDR3 behind them.
 dram:

@@ -52,15 +52,15 @@ double AccessPattern::blocks(double block_bytes) const {
     return runs_ * (1 + (run_bytes_ - std::min(alignment_bytes_, block_bytes)) / block_bytes);
 }
 
-double AccessPattern::activations(double bursts, double row_bytes, double channels) const {
+double AccessPattern::pages(double accesses, double page_bytes, double channels) const {
     double span = run_bytes_;
-    const auto rows_in_span = [&] { return std::max(channels, span / row_bytes); };
-    double opened = std::min(bursts / runs_, rows_in_span());
+    const auto pages_in_span = [&] { return std::max(channels, span / page_bytes); };
+    double entered = std::min(accesses / runs_, pages_in_span());
     for (int loop = 0; loop < loop_count_; ++loop) {
         span += (loops_[loop].count - 1) * static_cast<double>(loops_[loop].stride_bits) / 8;
-        opened = std::min(opened * loops_[loop].count, rows_in_span());
+        entered = std::min(entered * loops_[loop].count, pages_in_span());
     }
-    return opened;
+    return entered;
 }
 
 double AccessPattern::bank_cycles(std::uint64_t banks, std::uint64_t word_bytes) const {

@@ -16,8 +16,8 @@ public:
     /// Aligned blocks touched, counted run by run, and averaged over the offsets at which such runs can start.
     double blocks(double block_bytes) const;
 
-    /// DRAM rows opened, when consecutive bursts go to consecutive channels.
-    double activations(double bursts, double row_bytes, double channels) const;
+    /// Pages, such as DRAM rows, that `accesses` enter, when consecutive accesses go to consecutive channels.
+    double pages(double accesses, double page_bytes, double channels) const;
 
     /// Cycles in a memory whose consecutive words lie in consecutive banks.
     double bank_cycles(std::uint64_t banks, std::uint64_t word_bytes) const;

@@ -99,6 +99,8 @@ struct DmaConfig {
     /// Cycles from one request of a channel to its next.
     double read_request_cycles = 1;
     double write_request_cycles = 1;
+    /// Cycles to translate the address of each 4 KiB page that a transfer enters.
+    std::int64_t page_cycles = 0;
 };
 
 struct InterconnectConfig {

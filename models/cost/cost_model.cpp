@@ -17,6 +17,8 @@ constexpr int requantize_operations = 6;
 /// Finding a minifloat's exponent, or an MX block's.
 constexpr int normalize_operations = 2;
 
+constexpr double page_bytes = 4096;
+
 double real(std::int64_t value) { return static_cast<double>(value); }
 
 double bytes_of(const isa::Operand& operand, double elements) {
@@ -215,6 +217,8 @@ private:
         cost_.cycles =
             home.blocks(real(dma.request_bytes)) * std::max(writes ? dma.write_request_cycles : dma.read_request_cycles,
                                                             cost_.latency / real(dma.outstanding_requests));
+        if (dma.page_cycles > 0)
+            cost_.cycles += real(dma.page_cycles) * home.pages(home.blocks(page_bytes), page_bytes, 1);
     }
 
     void use_quantizer(double elements, int operations, double multiply_pj) {

@@ -33,7 +33,7 @@ DramTiming::Service DramTiming::serve(const AccessPattern& pattern, isa::Directi
     if (flat_cycles_per_byte_) return {pattern.bytes() * *flat_cycles_per_byte_, pattern.bytes()};
     const Times& times = of(direction);
     const double bursts = pattern.blocks(burst_bytes_);
-    const double activations = pattern.activations(bursts, row_bytes_, channels_);
+    const double activations = pattern.pages(bursts, row_bytes_, channels_);
     // Banks open their rows behind other banks' bursts, so the slower of the two sets the pace.
     return {std::max(bursts * times.per_burst, activations * times.per_activation), bursts * burst_bytes_};
 }

@@ -126,6 +126,8 @@ void describe(Fields& fields, cost::DmaConfig& dma) {
     fields.integer("outstanding_requests", dma.outstanding_requests, counts, "Requests that a channel has in flight");
     fields.real("read_request_cycles", dma.read_request_cycles, {0, 1e4}, "Cycles from one read request to the next");
     fields.real("write_request_cycles", dma.write_request_cycles, {0, 1e4}, "The same for writes");
+    fields.integer("page_cycles", dma.page_cycles, cycles,
+                   "Cycles to translate each 4 KiB page that a transfer enters");
 }
 
 void describe(Fields& fields, cost::InterconnectConfig& interconnect) {
