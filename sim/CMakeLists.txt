@@ -1,6 +1,7 @@
 qboard_folder_library(io PRIVATE Boost::json yaml-cpp)
-set_source_files_properties(io/presets.cpp PROPERTIES COMPILE_DEFINITIONS
-                            QBOARD_SOURCE_CONFIGS="${PROJECT_SOURCE_DIR}/configs")
+# Programs in the build folder find the presets as installed ones do.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/qboard)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/qboard/configs SYMBOLIC)
 
 qboard_folder_library(graph PUBLIC qboard_io qboard_numeric)
 

@@ -1,6 +1,8 @@
 #include <CLI/CLI.hpp>
 
 #include "sim/cli/commands.h"
+#include "sim/cli/completion.h"
+#include "sim/cli/demo.h"
 #include "sim/cli/quantize.h"
 
 namespace qboard::cli {
@@ -18,6 +20,8 @@ struct Arguments {
     Destination destination;
     /// The one file that a command writes, or the name that it takes.
     std::string target;
+    /// As typed, from the command's name on.
+    std::vector<std::string> words;
     int status = done;
 
     const runtime::RunOptions& run_options() {
@@ -65,24 +69,40 @@ CLI::Option* add_destination(CLI::App& command, Arguments& arguments) {
     return command.add_option("--out", arguments.destination.folder, "Folder for the results")->type_name("DIR");
 }
 
-void add_run(CLI::App& app, Arguments& arguments) {
-    CLI::App& command =
-        add_command(app, "run", "Run a network on a board: cycles and energy, and with inputs, values and accuracy",
-                    "resnet18 --board server --set board.mac_array.dataflow=auto");
+/// What `run` and `demo` both take.
+void add_run_options(CLI::App& command, Arguments& arguments) {
     runtime::RunOptions& options = arguments.run;
-    add_network(command, arguments);
     add_board(command, options.board, arguments);
     add_quantization(command, arguments);
-    add_repeated(command, "--input", options.inputs, "[NAME=]FILE|random",
-                 "Samples to run, as .npy with samples first");
-    command.add_option("--labels", options.labels, "A class number for each sample, as .npy")->type_name("FILE");
     command.add_option("--samples", options.samples, "Run at most this many samples")->check(CLI::PositiveNumber);
     command.add_option("--batch", options.batch, "Samples that run together")
         ->check(CLI::Range(std::int64_t{1}, largest_batch));
     command.add_flag("--timing-only", options.timing_only, "Compute no values, even with --input");
     add_jobs(command, arguments);
     add_destination(command, arguments);
+}
+
+void add_run(CLI::App& app, Arguments& arguments) {
+    CLI::App& command =
+        add_command(app, "run", "Run a network on a board: cycles and energy, and with inputs, values and accuracy",
+                    "resnet18 --board server --set board.mac_array.dataflow=auto");
+    runtime::RunOptions& options = arguments.run;
+    add_network(command, arguments);
+    add_repeated(command, "--input", options.inputs, "[NAME=]FILE|random",
+                 "Samples to run, as .npy with samples first");
+    command.add_option("--labels", options.labels, "A class number for each sample, as .npy")->type_name("FILE");
+    add_run_options(command, arguments);
     command.callback([&] { arguments.status = run_command(arguments.run_options(), arguments.destination); });
+}
+
+void add_demo(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, "demo", "Run a small trained network on 500 labelled images",
+                                    "--board tiny --set quant.weights.format=int4");
+    add_run_options(command, arguments);
+    command.callback([&] {
+        arguments.status =
+            demo_command(arguments.run_options(), arguments.destination, std::span(arguments.words).subspan(1));
+    });
 }
 
 void add_import(CLI::App& app, Arguments& arguments) {
@@ -145,6 +165,29 @@ void add_listings(CLI::App& app, Arguments& arguments) {
     schema.callback([&] { arguments.status = schema_command(arguments.target); });
 }
 
+CommandOutline outline_of(const CLI::App& command) {
+    CommandOutline outline{command.get_name(), command.get_description()};
+    for (const CLI::Option* option : command.get_options()) {
+        std::vector<std::string> flags;
+        for (const std::string& name : option->get_snames()) flags.push_back("-" + name);
+        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+        outline.options.push_back({flags, option->get_single_name(), option->get_description(),
+                                   option->get_items_expected_max() > 0, option->get_type_name()});
+    }
+    return outline;
+}
+
+void add_completion(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, "completion", "Print a script that completes commands, options and presets",
+                                    "bash > ~/.local/share/bash-completion/completions/qboard");
+    command.add_option("SHELL", arguments.target)->required()->check(CLI::IsMember({"bash", "zsh"}));
+    command.callback([&] {
+        std::vector<CommandOutline> commands;
+        for (const CLI::App* each : app.get_subcommands({})) commands.push_back(outline_of(*each));
+        print(arguments.target == "bash" ? bash_completion(commands) : zsh_completion(commands));
+    });
+}
+
 }  // namespace
 
 int dispatch(int argc, char** argv) {
@@ -153,11 +196,14 @@ int dispatch(int argc, char** argv) {
     app.set_version_flag("--version", "qboard " QBOARD_VERSION);
     app.require_subcommand(0, 1);
     Arguments arguments;
+    arguments.words.assign(argv + 1, argv + argc);
+    add_demo(app, arguments);
     add_run(app, arguments);
     add_import(app, arguments);
     add_quantize(app, arguments);
     add_convert(app, arguments);
     add_listings(app, arguments);
+    add_completion(app, arguments);
     try {
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {

@@ -48,6 +48,11 @@ private:
 
 enum class PresetKind : std::uint8_t { network, board, quant, dram, technology, sweep, suite };
 
+/// Presets are in the nearest `share/qboard/configs` above the running program. One that is installed elsewhere than
+/// qboard names that folder here.
+void use_presets_in(const std::filesystem::path& configs);
+std::filesystem::path presets_folder(PresetKind kind);
+
 /// The file itself if there is one, else the preset of that name. Otherwise refuses, with a suggestion.
 std::filesystem::path find_file_or_preset(PresetKind kind, const std::string& name);
 

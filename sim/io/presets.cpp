@@ -30,14 +30,20 @@ const KindNames& names_of(PresetKind kind) {
     return names.at(static_cast<std::size_t>(kind));
 }
 
-fs::path folder_of(PresetKind kind) {
-    static const fs::path configs = [] {
-        std::error_code ignored;
-        const fs::path prefix = fs::read_symlink("/proc/self/exe", ignored).parent_path().parent_path();
-        const fs::path installed = prefix / "share/qboard/configs";
-        return fs::is_directory(installed, ignored) ? installed : fs::path(QBOARD_SOURCE_CONFIGS);
-    }();
-    return configs / names_of(kind).folder;
+fs::path chosen_configs;
+
+/// The build folder has a link of this name too, so the program holds no path of the machine that built it.
+fs::path configs_near_program() {
+    const fs::path program = fs::read_symlink("/proc/self/exe");
+    std::error_code ignored;
+    for (fs::path folder = program; folder.has_relative_path();) {
+        folder = folder.parent_path();
+        fs::path configs = fs::canonical(folder / "share/qboard/configs", ignored);
+        if (!configs.empty()) return configs;
+    }
+    throw InputError(place_of(program),
+                     "no folder above this program has the presets, share/qboard/configs; install qboard again, or in "
+                     "a program of your own call qboard::io::use_presets_in(QBOARD_CONFIGS)");
 }
 
 std::string summary_of(const fs::path& path) {
@@ -49,6 +55,13 @@ std::string summary_of(const fs::path& path) {
 
 }  // namespace
 
+void use_presets_in(const fs::path& configs) { chosen_configs = configs; }
+
+fs::path presets_folder(PresetKind kind) {
+    if (chosen_configs.empty()) chosen_configs = configs_near_program();
+    return chosen_configs / names_of(kind).folder;
+}
+
 fs::path find_file_or_preset(PresetKind kind, const std::string& name) {
     std::error_code error;
     const fs::file_status status = fs::status(name, error);
@@ -57,7 +70,7 @@ fs::path find_file_or_preset(PresetKind kind, const std::string& name) {
 
     const std::string_view noun = names_of(kind).noun;
     if (name.find('/') == std::string::npos) {
-        fs::path preset = folder_of(kind) / (name + ".yaml");
+        fs::path preset = presets_folder(kind) / (name + ".yaml");
         if (fs::exists(preset, error)) return preset;
     }
     if (fs::is_directory(status))
@@ -74,7 +87,7 @@ fs::path find_file_or_preset(PresetKind kind, const std::string& name) {
 std::vector<Preset> list_presets(PresetKind kind) {
     std::vector<Preset> presets;
     std::error_code no_folder;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(kind), no_folder)) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(presets_folder(kind), no_folder)) {
         const fs::path& path = entry.path();
         if (path.extension() == ".yaml") presets.push_back({path.stem(), summary_of(path), path});
     }
