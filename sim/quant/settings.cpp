@@ -118,7 +118,7 @@ void describe(io::Fields& fields, Settings& settings) {
         inner.flag("widen_sensitive", activations.widens_sensitive,
                    "Keep masks, the inputs of norms and the like in int16 or float32.");
         inner.flag("widen_operands", activations.widens_operands,
-                   "With widen_sensitive and integers: conv and dense layers after a norm read int16.");
+                   "With widen_sensitive and 8 to 15-bit integers: conv and dense layers after a norm read int16.");
         inner.choice("on_overflow", activations.on_overflow, {"saturate", "retry"},
                      "What happens when a network input does not fit its format.");
     });

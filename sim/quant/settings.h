@@ -28,10 +28,12 @@ struct ActivationSettings {
     bool widens_operands = true;
     Overflow on_overflow = Overflow::saturate;
 
-    /// Minifloats and MX have the range for a transformer's outliers, and integers do not.
+    /// Minifloats and MX have the range for a transformer's outliers, and integers do not. Whoever asks for fewer than
+    /// 8 bits wants to see what narrow operands save.
     bool has_wide_operands() const {
-        return widens_operands && format.format.kind == numeric::FormatKind::integer &&
-               !format.format.is_block_scaled();
+        const numeric::Format& asked = format.format;
+        return widens_operands && asked.kind == numeric::FormatKind::integer && !asked.is_block_scaled() &&
+               asked.bits >= 8;
     }
 };
 

@@ -53,7 +53,9 @@ int combine_fraction_lengths(const numeric::Format& format, std::vector<int> len
         const double mean = std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
         return static_cast<int>(std::ceil(mean - 0.5));
     }
-    return std::ranges::max(lengths, {}, [&](int length) { return std::ranges::equal_range(lengths, length).size(); });
+    return std::ranges::max(lengths, {}, [&](int length) {
+        return std::ranges::upper_bound(lengths, length) - std::ranges::lower_bound(lengths, length);
+    });
 }
 
 double block_step(const numeric::Format& format, double peak) {

@@ -59,6 +59,7 @@ TEST_CASE("a transformer's sensitive tensors are wider, unless the settings say 
                Mentions("sum:int16 norm2:int8 up:int8 act:int8"));
     CHECK_THAT(formats(small_transformer, "activations: {widen_sensitive: false}"),
                !Mentions("int16") && Mentions("soft:uint8"));
+    CHECK_THAT(formats(small_transformer, "activations: {format: int4}"), Mentions("norm2:int4 up:int4 act:int4"));
     CHECK_THAT(formats(small_transformer, "layers: {sum: {format: int8}}"), Mentions("sum:int8"));
     CHECK(numbers_of(declare(network(small_transformer), settings()), "sum").widened_because == "leads to a norm");
 }
