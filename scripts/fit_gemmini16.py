@@ -17,7 +17,7 @@ CHOICES: dict[str, Sequence[float]] = {
     "dram.bytes_per_cycle": (6, 7, 8, 9, 10, 11, 12, 14, 16),
     "dma.write_request_cycles": (4, 6, 8, 10, 12, 14, 16, 18, 20),
     "dma.page_cycles": (0, 5, 10, 15, 20, 25, 30, 35, 40),
-    "interconnect.latency_cycles": (0, 10, 20, 30, 40, 50, 60, 70, 80),
+    "cache.miss_cycles": (10, 15, 20, 25, 30, 35, 40, 45, 50),
 }
 
 Point = tuple[int, ...]

@@ -18,7 +18,10 @@ dma:
   write_request_cycles: 14 # fitted
   page_cycles: 12          # fitted
 interconnect: {bytes_per_cycle: 16}
-# One flat rate stands for two levels of cache and the DDR3 behind them.
+cache:
+  size_kib: 4096
+  miss_cycles: 30          # fitted
+# One flat rate stands for hits in either level of cache.
 dram:
   part: ddr4_3200
   bytes_per_cycle: 8.6     # fitted

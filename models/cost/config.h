@@ -110,6 +110,14 @@ struct InterconnectConfig {
     std::int64_t latency_cycles = 10;
 };
 
+/// A host's cache in front of the DRAM. With one, the DRAM's settings describe a hit.
+struct CacheConfig {
+    /// 0 for none.
+    double size_kib = 0;
+    /// For each 64-byte line of a tensor that is too large to stay in the cache.
+    std::int64_t miss_cycles = 30;
+};
+
 struct DramConfig {
     DramPart part;
     std::int64_t channels = 4;
@@ -150,6 +158,7 @@ struct BoardConfig {
     ControllerConfig controller;
     DmaConfig dma;
     InterconnectConfig interconnect;
+    CacheConfig cache;
     DramConfig dram;
     Technology technology;
     MapperConfig mapper;

@@ -18,6 +18,7 @@ constexpr int requantize_operations = 6;
 constexpr int normalize_operations = 2;
 
 constexpr double page_bytes = 4096;
+constexpr double cache_line_bytes = 64;
 
 double real(std::int64_t value) { return static_cast<double>(value); }
 
@@ -214,11 +215,22 @@ private:
         cost_.latency = std::ceil(model_.dram_.latency(command.direction) + real(config_.interconnect.latency_cycles));
         cost_.dram_cycles = service.cycles;
         cost_.bus_cycles = home.blocks(model_.bus_bytes_);
-        cost_.cycles =
-            home.blocks(real(dma.request_bytes)) * std::max(writes ? dma.write_request_cycles : dma.read_request_cycles,
-                                                            cost_.latency / real(dma.outstanding_requests));
-        if (dma.page_cycles > 0)
-            cost_.cycles += real(dma.page_cycles) * home.pages(home.blocks(page_bytes), page_bytes, 1);
+        const double request_cycles = std::max(writes ? dma.write_request_cycles : dma.read_request_cycles,
+                                               cost_.latency / real(dma.outstanding_requests));
+        const double requesting = home.blocks(real(dma.request_bytes)) * request_cycles;
+        cost_.cycles = std::max({requesting, cost_.dram_cycles, cost_.bus_cycles}) + miss_cycles(command, home);
+    }
+
+    /// The channel stands still while it translates an address, or misses the cache.
+    double miss_cycles(const isa::Transfer& command, const AccessPattern& home) const {
+        double cycles = 0;
+        if (config_.dma.page_cycles > 0)
+            cycles += real(config_.dma.page_cycles) * home.pages(home.blocks(page_bytes), page_bytes, 1);
+        const CacheConfig& cache = config_.cache;
+        if (cache.size_kib > 0 && static_cast<double>(command.reuse_bytes) > cache.size_kib * 1024) {
+            cycles += real(cache.miss_cycles) * home.bytes() / cache_line_bytes;
+        }
+        return cycles;
     }
 
     void use_quantizer(double elements, int operations, double multiply_pj) {

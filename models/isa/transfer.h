@@ -49,6 +49,9 @@ struct Transfer {
     /// counts back from `index_limit`; one outside that range is a fault.
     Buffer indices;
     std::uint32_t index_limit = 0;
+
+    /// Bytes of the tensor that pass between two uses of this part. It decides whether a cache still holds the part.
+    std::uint64_t reuse_bytes = 0;
 };
 
 /// Adds a loop, keeping the order. Drops a count of 1, and merges loops that continue each other on both sides.

@@ -94,9 +94,11 @@ void Emitter::push(const isa::Operation& operation) {
     command_.host_cycles = 0;
 }
 
-isa::Operand Emitter::load(const View& view, std::uint32_t address, isa::Role role) {
+isa::Operand Emitter::load(const View& view, std::uint32_t address, isa::Role role, bool is_recent) {
     const isa::Operand tile = operand_at(view, address);
-    push(transfer_of_codes(view, tile, isa::Direction::load, role));
+    isa::Transfer codes = transfer_of_codes(view, tile, isa::Direction::load, role);
+    if (is_recent) codes.reuse_bytes = 0;
+    push(codes);
     if (tile.shifts.size != 0) push(transfer_of_shifts(view, tile, isa::Direction::load, role));
     return tile;
 }

@@ -24,7 +24,8 @@ public:
     void delay(std::uint32_t host_cycles) { command_.host_cycles = host_cycles; }
 
     void push(const isa::Operation& operation);
-    isa::Operand load(const View& view, std::uint32_t address, isa::Role role);
+    /// `is_recent` says that the inner loop has loaded the same tile before.
+    isa::Operand load(const View& view, std::uint32_t address, isa::Role role, bool is_recent = false);
     void store(const View& view, const isa::Operand& tile);
 
     /// The first DMA queue that such a transfer may go to.

@@ -9,14 +9,17 @@ namespace {
 class OperandBuffers {
 public:
     OperandBuffers() = default;
-    OperandBuffers(Slots slots, isa::Role role, bool holds, double held_tiles)
-        : slots_(slots), role_(role), held_(holds ? static_cast<std::size_t>(held_tiles) : 0) {}
+    OperandBuffers(Slots slots, isa::Role role, bool holds, double held_tiles, bool is_reused_soon)
+        : slots_(slots),
+          role_(role),
+          is_reused_soon_(is_reused_soon),
+          held_(holds ? static_cast<std::size_t>(held_tiles) : 0) {}
 
     /// `position` counts the operand's tiles in a pass over them, and `is_first_use` says whether this is the first
     /// pass.
     template <class Describe>
     isa::Operand fetch(Emitter& emitter, std::size_t position, bool is_first_use, Describe describe) {
-        if (held_.empty()) return emitter.load(describe(), slots_.next(), role_);
+        if (held_.empty()) return emitter.load(describe(), slots_.next(), role_, is_reused_soon_ && !is_first_use);
         isa::Operand& tile = held_[position % held_.size()];
         if (is_first_use) tile = emitter.load(describe(), slots_.next(), role_);
         return tile;
@@ -25,6 +28,8 @@ public:
 private:
     Slots slots_;
     isa::Role role_ = isa::Role::input;
+    /// The inner loop is the one that comes back to the same tiles.
+    bool is_reused_soon_ = false;
     std::vector<isa::Operand> held_;
 };
 
@@ -42,13 +47,13 @@ public:
         // Weights first and inputs last: the next stage's weights then meet the buffers that free up soonest.
         weights_ = {workspace.take(bytes.weights, slots.weights),
                     problem_.has_constant_weights() ? isa::Role::weights : isa::Role::input, mapping_.holds_weights,
-                    counts.held_weights(mapping_.channels_outside)};
+                    counts.held_weights(mapping_.channels_outside), mapping_.channels_outside};
         scale_slots_ = workspace.take(mapping_.holds_scales ? bytes.all_scales : bytes.scales, slots.scales);
         result_slots_ = workspace.take(bytes.results, slots.outputs);
         residual_slots_ = workspace.take(bytes.residual, slots.outputs);
         fused_slots_ = workspace.take(bytes.fused_output, slots.outputs);
         input_ = {workspace.take(bytes.input, slots.input), isa::Role::input, mapping_.holds_input,
-                  counts.held_inputs(mapping_.channels_outside)};
+                  counts.held_inputs(mapping_.channels_outside), !mapping_.channels_outside};
         sum_slots_ = {0, static_cast<std::uint32_t>(sums_of(mapping_.tile)), mapping_.double_buffers_sums ? 2U : 1U};
         if (problem_.epilogue() != nullptr) epilogue_ = *problem_.epilogue();
     }

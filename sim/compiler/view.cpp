@@ -102,6 +102,7 @@ View dense_view(const graph::Shape& shape, const numeric::Format& format, std::s
     for (std::size_t index = shape.size(); index-- > 0;) {
         if (index != innermost) place(index);
     }
+    view.tensor_bytes = isa::packed_bytes(stride, format.bits);
     return view;
 }
 
@@ -165,7 +166,8 @@ isa::Transfer transfer_of_codes(const View& view, const isa::Operand& tile, isa:
                            .role = role,
                            .element_bits = view.format.bits,
                            .home_bit = view.address * 8,
-                           .tile = tile.codes};
+                           .tile = tile.codes,
+                           .reuse_bytes = view.tensor_bytes};
     add_loops(transfer, view, [](const Axis& axis) { return axis; });
     if (transfer.fills) transfer.fill_code = numeric::zero_code(view.format);
     return transfer;

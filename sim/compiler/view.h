@@ -36,6 +36,8 @@ struct View {
     std::uint64_t shifts_address = 0;
     numeric::Format format;
     std::vector<Axis> axes;
+    /// Of the whole tensor's codes.
+    std::uint64_t tensor_bytes = 0;
 
     std::int64_t elements() const;
     /// Scratchpad bytes that it takes as a tile.

@@ -136,6 +136,11 @@ void describe(Fields& fields, cost::InterconnectConfig& interconnect) {
     fields.integer("latency_cycles", interconnect.latency_cycles, cycles, "Cycles to the DRAM and back");
 }
 
+void describe(Fields& fields, cost::CacheConfig& cache) {
+    fields.real("size_kib", cache.size_kib, {0, memory_kib.highest}, "Capacity; 0 for no cache");
+    fields.integer("miss_cycles", cache.miss_cycles, cycles, "Cycles for each 64 bytes of a tensor that does not fit");
+}
+
 void describe(Fields& fields, cost::MapperConfig& mapper) {
     fields.choice("objective", mapper.objective, {"cycles", "energy", "energy_delay", "compute_cycles"},
                   "What the mapper minimizes");
@@ -165,6 +170,7 @@ void describe_board(Fields& fields, cost::BoardConfig& board) {
     section("controller", board.controller, "Chooses formats from a tensor's statistics");
     section("dma", board.dma, "Moves tiles");
     section("interconnect", board.interconnect, "The bus to the DRAM");
+    section("cache", board.cache, "A host's cache in front of the DRAM, whose settings then describe a hit");
     fields.section("dram", "Main memory", [&](Fields& inner) { describe_dram(inner, board.dram); });
     fields.section("technology", "Energy and area of the basic circuits",
                    [&](Fields& inner) { describe_technology(inner, board.technology); });

@@ -71,6 +71,12 @@ TEST_CASE("issue and launch take their time") {
     CHECK(stall(layers[1], Stall::issue) == 50 + 300);
 }
 
+TEST_CASE("the host works only once the board is idle") {
+    isa::Command delayed = command(load(0, 5000, 100), loader);
+    delayed.host_cycles = 70;
+    CHECK(time({command(product, isa::mac_queue), delayed})[0].cycles == 200 + 70 + 100);
+}
+
 TEST_CASE("contention for the scratchpad is a stall, not compute") {
     cost::BoardConfig config = plain_board();
     config.scratchpad = {.banks = 1, .bank_bytes = 1};

@@ -64,6 +64,18 @@ TEST_CASE("outstanding requests over latency cap a channel") {
     CHECK(cost.dram_cycles == price(load(0, 0, 65536)).dram_cycles);
 }
 
+TEST_CASE("a channel stands still for each page, and each line of a tensor too large for the cache") {
+    BoardConfig config = test::plain_board();
+    config.dma.page_cycles = 100;
+    config.cache = {.size_kib = 1024, .miss_cycles = 30};
+    isa::Transfer rows = strided_load(10, 64, 8192);
+    rows.reuse_bytes = 1 << 20;
+    CHECK(price(rows, config).cycles == 640 + 10 * 100);
+    ++rows.reuse_bytes;
+    CHECK(price(rows, config).cycles == 640 + 10 * 100 + 10 * 30);
+    CHECK(price(load(0, 0, 8192), config).cycles == 8192 + 2 * 100);
+}
+
 TEST_CASE("a narrow bus bounds a transfer") {
     CHECK(price(load(0, 0, 65536), {.interconnect = {.bytes_per_cycle = 4}}).cycles == 16384);
 }
