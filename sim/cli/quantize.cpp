@@ -48,7 +48,7 @@ quant::SearchResult search(const runtime::Workload& workload, const cost::BoardC
     if (objective != QuantizeOptions{}.objective) {
         goal.narrows_activations = true;
         goal.cost = [&](const graph::Plan& declared) {
-            const compiler::Schedule schedule = compiler::compile(declared, board, 1);
+            const compiler::Schedule schedule = runtime::compile(declared, board, 1);
             const runtime::Workload variant{.settings = workload.settings, .declared = declared};
             return runtime::report_of(variant, board, schedule, runtime::time_batch(declared, schedule), nullptr)
                 .at(objective)

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/compiler/tile_search.h"
+
 namespace qboard::compiler {
 namespace {
 
@@ -55,7 +57,8 @@ std::vector<Life> lives_of(const graph::Graph& graph, const Schedule& schedule) 
 
 class Residency {
 public:
-    Residency(Schedule& schedule, Mapper& mapper) : schedule_(schedule), mapper_(mapper) {}
+    Residency(const Context& context, Schedule& schedule, Mapper& mapper)
+        : context_(context), schedule_(schedule), mapper_(mapper) {}
 
     void offer(LayerId id, const Life& life) {
         std::erase_if(residents_, [&](const Resident& resident) { return resident.last < life.first; });
@@ -111,7 +114,9 @@ private:
         if (!layer.mapping) return uses * streaming_gain(bytes);
 
         const Mapping old = *layer.mapping;
-        layer.mapping = mapper_.adapt(id, old);
+        TileSearch same_tile(context_, id);
+        same_tile.adapt(old);
+        layer.mapping = same_tile.best();
         if (!layer.mapping || layer.mapping->cycles > old.cycles * 1.002) layer.mapping = mapper_.search(id);
         if (!layer.mapping) return -HUGE_VAL;
         // Where DRAM was hidden behind compute, the energy saved breaks the tie.
@@ -131,6 +136,7 @@ private:
                      from_dram.energy_pj - on_chip.energy_pj);
     }
 
+    const Context& context_;
     Schedule& schedule_;
     Mapper& mapper_;
     std::vector<Resident> residents_;
@@ -139,7 +145,7 @@ private:
 }  // namespace
 
 void keep_tensors_on_chip(const Context& context, Schedule& schedule, Mapper& mapper) {
-    Residency residency(schedule, mapper);
+    Residency residency(context, schedule, mapper);
     const std::vector<Life> lives = lives_of(context.plan.graph, schedule);
     for (LayerId id = 0; id < lives.size(); ++id) {
         const Life& life = lives[id];

@@ -8,7 +8,9 @@
 #include "sim/compiler/layout.h"
 #include "sim/compiler/matrix_problem.h"
 #include "sim/compiler/parameters.h"
+#include "sim/compiler/rehearsal.h"
 #include "sim/compiler/residency.h"
+#include "sim/compiler/tile_search.h"
 #include "sim/compiler/tiling.h"
 
 namespace qboard::compiler {
@@ -45,7 +47,7 @@ void map_layers(const Context& context, Schedule& schedule, Mapper& mapper) {
             schedule.layers[id + 1].is_fused = mapping.has_value();
         }
         if (!mapping) mapping = mapper.search(id);
-        if (!mapping) mapper.refuse(id);
+        if (!mapping) TileSearch(context, id).refuse();
     }
 }
 
@@ -112,7 +114,7 @@ void check_accumulator(const graph::Plan& plan, const cost::BoardConfig& board) 
     }
 }
 
-Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t batch) {
+Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t batch, const Stopwatch& stopwatch) {
     check_accumulator(plan, board);
     int widest = 32;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
@@ -136,6 +138,7 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
         if (const auto& mapping = schedule.layers[id].mapping)
             check_tile_count(plan.graph.layers[id], tiles += mapping->steps);
     }
+    if (board.mapper.objective == cost::Objective::cycles) rehearse_short_layers(context, schedule, stopwatch);
     place_in_dram(context, schedule);
     return schedule;
 }

@@ -60,8 +60,12 @@ struct Context {
 /// Whether the board holds `Layer::weights` as codes, rather than as parameters or not at all.
 bool has_stored_weights(const graph::Layer& layer);
 
-/// Refuses a layer for which the board is too small, naming the layer and what it needs.
-Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t batch);
+/// Runs a program on a board without values, and returns its cycles.
+using Stopwatch = std::function<double(const cost::BoardConfig&, const isa::Program&)>;
+
+/// `runtime::compile` calls this with a stopwatch. Refuses a layer for which the board is too small, naming the layer
+/// and what it needs.
+Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t batch, const Stopwatch& stopwatch);
 
 /// Refuses a plan whose sums could overflow an accumulator of fixed width.
 void check_accumulator(const graph::Plan& plan, const cost::BoardConfig& board);

@@ -1,6 +1,7 @@
 #include "sim/compiler/tile_space.h"
 
 #include <numeric>
+#include <set>
 
 #include "sim/compiler/tiling.h"
 
@@ -48,6 +49,17 @@ std::int64_t TileSpace::above(std::size_t index, std::int64_t size) const {
     if (fewer_tiles == 0) return largest_[index];
     const std::int64_t even = ceil_div(extents_[index], fewer_tiles);
     return std::min(largest_[index], round_up(even, even * 2 > fold_[index] ? fold_[index] : granule_[index]));
+}
+
+std::vector<std::int64_t> TileSpace::sizes(std::size_t index) const {
+    std::set<std::int64_t> sizes{largest_[index]};
+    for (std::int64_t size = largest_[index]; size > smallest_[index];) {
+        size = balanced(extents_[index], size - 1, granule_[index]);
+        for (const std::int64_t unit : {std::int64_t{1}, std::int64_t{4}, fold_[index]}) {
+            sizes.insert(std::min(largest_[index], round_up(size, unit)));
+        }
+    }
+    return {sizes.begin(), sizes.end()};
 }
 
 bool TileSpace::shrink(Extents& tile, std::size_t index, std::int64_t floor) const {

@@ -21,6 +21,9 @@ public:
     /// The next good size above `size`, or the largest.
     std::int64_t above(std::size_t index, std::int64_t size) const;
 
+    /// Every even split of the loop: as it is, a little larger (which shortens the last tile), and in whole folds.
+    std::vector<std::int64_t> sizes(std::size_t index) const;
+
     /// Each makes the next smaller tile of a geometric series, and returns false if there is none.
     bool shrink_channels(Extents& tile) const;
     bool shrink_terms(Extents& tile) const;

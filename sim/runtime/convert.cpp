@@ -12,6 +12,7 @@
 #include "sim/io/npy.h"
 #include "sim/quant/planner.h"
 #include "sim/report/report.h"
+#include "sim/runtime/compile.h"
 
 namespace qboard::runtime {
 namespace {
@@ -74,7 +75,7 @@ public:
         : spec_(checked_format(options)),
           file_(options.file),
           plan_(plan_for(file_, spec_.format)),
-          schedule_(compiler::compile(plan_, import::load_board(options.board, options.board_overrides), 1)),
+          schedule_(compile(plan_, import::load_board(options.board, options.board_overrides), 1)),
           simulation_(schedule_.board(), board::Mode::values, schedule_.dram_bytes) {
         constexpr int host_bytes_per_element = 32;
         io::require_memory(static_cast<double>(file_.elements()) * host_bytes_per_element, "converting this tensor");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/report/report.h"
+#include "sim/runtime/compile.h"
 #include "sim/runtime/dataset.h"
 #include "sim/runtime/driver.h"
 #include "sim/runtime/workload.h"

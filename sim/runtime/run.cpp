@@ -47,7 +47,7 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     const cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
     const Workload workload = load_workload(options);
     check_options(options, workload.settings);
-    const compiler::Schedule schedule = compiler::compile(workload.declared, board, options.batch);
+    const compiler::Schedule schedule = compile(workload.declared, board, options.batch);
 
     io::Node report;
     if (options.computes_values()) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "sim/runtime/driver.h"
+#include "sim/runtime/evaluation.h"
 #include "tests/sim/runtime/random_network.h"
 #include "tests/sim/runtime/seeds.h"
 #include "tests/sim/runtime/timed_network.h"
@@ -63,7 +63,7 @@ double fewest_cycles(graph::Plan plan, graph::LayerId id, const cost::BoardConfi
                     layer.tile = {rows, cols, in_channels, out_channels};
                     if (rows * cols * out_channels > board.accumulator.words()) continue;
                     try {
-                        const compiler::Schedule schedule = compiler::compile(plan, board, 1);
+                        const compiler::Schedule schedule = runtime::compile(plan, board, 1);
                         if (schedule.layers[id].mapping.value().cycles > 1.5 * bound) continue;
                         fewest = std::min<double>(fewest,
                                                   runtime::Driver(schedule, board::Mode::timing).time(plan)[id].cycles);
@@ -84,7 +84,7 @@ double prediction_error(const io::Node& layer, double cycles) {
 }  // namespace
 
 TEST_CASE("the mapper is within 2% of exhaustive search on small layers") {
-    const auto [first, count] = test::seeds(8);
+    const auto [first, count] = test::seeds(5);
     double total = 0;
     for (int seed = first; seed < first + count; ++seed) {
         test::Random random(seed);

@@ -66,7 +66,7 @@ bool compare_with_reference(int seed, bool in_floats) {
     try {
         const runtime::Workload workload = runtime::load_workload(options);
         const auto schedule =
-            compiler::compile(workload.declared, import::load_board("edge", options.overrides.board), options.batch);
+            runtime::compile(workload.declared, import::load_board("edge", options.overrides.board), options.batch);
         runtime::RunData data = runtime::open_data(workload, options);
         add_extremes(data, workload.network);
         std::vector<runtime::Sample> outputs;

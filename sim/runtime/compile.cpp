@@ -1,0 +1,19 @@
+#include "sim/runtime/compile.h"
+
+#include "models/board/simulation.h"
+
+namespace qboard::runtime {
+
+compiler::Schedule compile(const graph::Plan& plan, const cost::BoardConfig& board, std::int64_t batch) {
+    // Nothing has its place in DRAM yet, so any address must do.
+    constexpr std::uint64_t any_dram_bytes = std::uint64_t{1} << 60;
+    std::optional<board::Simulation> simulation;
+    return compiler::compile(plan, board, batch, [&](const cost::BoardConfig& resolved, const isa::Program& program) {
+        if (!simulation) simulation.emplace(resolved, board::Mode::timing, any_dram_bytes);
+        double cycles = 0;
+        for (const cost::Activity& layer : simulation->run(program)) cycles += layer.cycles;
+        return cycles;
+    });
+}
+
+}  // namespace qboard::runtime
