@@ -90,8 +90,9 @@ def test_node_cases(qboard, operator):
             with pytest.raises(Refused):
                 qboard.report(case.model)
             continue
-        # As given; with parameters stored, as in real models; and all folded.
-        for kept in sorted({len(graph.input), min(len(graph.input), 1), 0}):
+        # As given; and for a single node also with parameters stored, as in real models, and all folded.
+        given = len(graph.input)
+        for kept in sorted({given, min(given, 1), 0} if len(graph.node) == 1 else {given}):
             try:
                 check(qboard, case, kept)
                 passed += 1

@@ -1,6 +1,7 @@
 #include "sim/import/onnx/arithmetic.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 namespace qboard::import::onnx {
@@ -46,6 +47,18 @@ bool fold_into_norm(Emitter& emitter, BinaryKind kind, const Value& value, const
     (kind == BinaryKind::add ? layer.bias : layer.weights) =
         tensor_of(expand_constant(parameters, spanned), Shape(first, first + row->axis_count));
     return true;
+}
+
+/// For the constants that are added up to a softmax's input, if only it reads the sums.
+void make_masks_finite(Emitter& emitter, const Value& scores, int depth = 3) {
+    const Recipe* sum = emitter.recipe_of(scores);
+    if (sum == nullptr || emitter.is_shared(scores.layer) || depth == 0) return;
+    const graph::Layer& layer = emitter.builder[scores.layer];
+    if (!layer.is<graph::Binary>() || layer.as<graph::Binary>()->kind != BinaryKind::add) return;
+    for (const Value& operand : sum->operands) make_masks_finite(emitter, operand, depth - 1);
+    if (!sum->operands[1].constant) return;
+    graph::Layer& mask = emitter.builder[layer.inputs[1]];
+    mask.weights = tensor_of(finite(emitter, sum->operands[1]), mask.shape);
 }
 
 Shape without_leading_ones(Shape shape) {
@@ -101,6 +114,8 @@ Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction functio
     emitter.record(result, {value});
     return result;
 }
+
+Value finite(Emitter& emitter, const Value& value) { return unary(emitter, value, {}, {-FLT_MAX, FLT_MAX}, "finite"); }
 
 Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part) {
     if (factor == 1 && offset == 0) return value;
@@ -161,6 +176,7 @@ Value reduce(Emitter& emitter, const Value& value, bool takes_maximum, const Int
 }
 
 Value row_function(Emitter& emitter, const Value& value, graph::RowFunction function) {
+    if (function.kind == RowKind::softmax) make_masks_finite(emitter, value);
     Integers axes = sequence(function.axis_count);
     for (std::int64_t& axis : axes) axis += function.axis;
     const View input = emitter.view(value, function.axis);

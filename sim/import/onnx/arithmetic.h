@@ -11,6 +11,8 @@ using numeric::UnaryKind;
 
 Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction function, numeric::Clamp clamp = {},
             std::string_view part = {});
+/// Infinities, as in masks, become the largest floats: those can be calibrated, and give no NaN when multiplied by 0.
+Value finite(Emitter& emitter, const Value& value);
 /// `value * factor + offset`.
 Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part = {});
 Value power(Emitter& emitter, const Value& value, double exponent, std::string_view part = {});

@@ -79,7 +79,7 @@ OperatorTable window_operators();
 // What other families, chiefly the QLinear operators, build on.
 Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& weights,
                const std::optional<Value>& bias);
-Value pool(Emitter& emitter, Call& call, const Value& input, bool takes_maximum);
+Value pool(Emitter& emitter, Call& call, Value input, bool takes_maximum);
 Value global_pool(Emitter& emitter, const Value& input, bool takes_maximum);
 Value gemm(Emitter& emitter, Call& call, Value left, Value right, std::optional<Value> addend);
 Value choose(Emitter& emitter, const Value& condition, const Value& chosen, const Value& other);

@@ -42,8 +42,8 @@ void Emitter::share(const Value& value) {
     while (shared_.insert(id).second && builder[id].is<graph::Reshape>()) id = builder[id].inputs[0];
 }
 
-void Emitter::record(const Value& result, Values operands, Integers axes) {
-    recipes_[result.layer] = {result.shape, std::move(operands), std::move(axes)};
+void Emitter::record(const Value& result, Values operands, Integers axes, Integers pads) {
+    recipes_[result.layer] = {result.shape, std::move(operands), std::move(axes), std::move(pads)};
 }
 
 const Recipe* Emitter::recipe_of(const Value& value) const {

@@ -8,11 +8,13 @@
 
 namespace qboard::import::onnx {
 
-/// How an elementwise layer or a mean was made, in ONNX's shapes and axes.
+/// How a layer that later nodes may absorb was made, in ONNX's shapes and axes.
 struct Recipe {
     Shape shape;
     Values operands;
     Integers axes;
+    /// For a Pad with minus infinity: the amounts before each axis, then those after.
+    Integers pads;
 };
 
 /// A value's layer in the value's own shape, but for the `dropped` leading axes (0 or 1).
@@ -49,7 +51,7 @@ public:
     void share(const Value& value);
     bool is_shared(graph::LayerId id) const { return shared_.contains(id); }
 
-    void record(const Value& result, Values operands, Integers axes = {});
+    void record(const Value& result, Values operands, Integers axes = {}, Integers pads = {});
     /// None if the value has been reshaped or quantized since.
     const Recipe* recipe_of(const Value& value) const;
 

@@ -30,7 +30,7 @@ double evaluate(const Emitter& emitter, const Value& value, const Value& root, d
     if (same(value, root)) return x;
     if (value.constant && value.constant->work == 1 && !value.quantization) return value.constant->make()[0];
     const Recipe* recipe = emitter.recipe_of(value);
-    if (recipe == nullptr || !recipe->axes.empty() || depth == 0) return NAN;
+    if (recipe == nullptr || !emitter.builder[value.layer].is<graph::Unary, graph::Binary>() || depth == 0) return NAN;
     const double left = evaluate(emitter, recipe->operands[0], root, x, depth - 1);
     if (std::isnan(left)) return NAN;
     const graph::Layer& layer = emitter.builder[value.layer];

@@ -16,9 +16,6 @@ Value as_type(Value value, Type type) {
     return value;
 }
 
-/// Infinities become the largest floats, since 0 times an infinity, and the difference of two, are NaN.
-Value finite(Emitter& emitter, const Value& value) { return unary(emitter, value, {}, {-FLT_MAX, FLT_MAX}, "finite"); }
-
 Value negation(Emitter& emitter, const Value& truth, std::string_view part = {}) {
     return affine(emitter, truth, -1, 1, part);
 }

@@ -75,6 +75,25 @@ Geometry read_sliding_geometry(Call& call, const Value& input, const Value* weig
     return geometry;
 }
 
+/// What a Pad with minus infinity read, if a maximum's own padding can take its place. No format holds that value.
+Value absorb_padding(const Emitter& emitter, const Value& input, Geometry& geometry) {
+    const Recipe* recipe = emitter.recipe_of(input);
+    if (recipe == nullptr || recipe->pads.empty()) return input;
+    Geometry padded = geometry;
+    for (std::int64_t axis = 0; axis < input.rank(); ++axis) {
+        const std::int64_t before = recipe->pads[axis];
+        const std::int64_t after = recipe->pads[input.rank() + axis];
+        if (before == 0 && after == 0) continue;
+        if (axis < 2 || std::min(before, after) < 0) return input;
+        graph::WindowAxis& window = padded.axis(axis - 2);
+        window.before += before;
+        window.after += after;
+        if (std::max(window.before, window.after) >= window.kernel) return input;
+    }
+    geometry = padded;
+    return recipe->operands[0];
+}
+
 /// A 1-D shape with a single row.
 Shape as_planes(Shape shape) {
     if (shape.size() == 3) shape.insert(shape.begin() + 2, 1);
@@ -159,8 +178,9 @@ Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& we
     return from_planes(emitter, input, emitter.builder.add(std::move(layer)));
 }
 
-Value pool(Emitter& emitter, Call& call, const Value& input, bool takes_maximum) {
-    const Geometry geometry = read_sliding_geometry(call, input, nullptr);
+Value pool(Emitter& emitter, Call& call, Value input, bool takes_maximum) {
+    Geometry geometry = read_sliding_geometry(call, input, nullptr);
+    if (takes_maximum && !call.flag("ceil_mode")) input = absorb_padding(emitter, input, geometry);
     graph::Pool op{.takes_maximum = takes_maximum,
                    .window = geometry.plane(),
                    .ceil_mode = call.flag("ceil_mode") && !geometry.keeps_size(),

@@ -216,6 +216,18 @@ TEST_CASE("a convolution writes codes though only the pool after it is quantized
     CHECK(run(m, {{-8, -4, 2, 5}}) == Floats{0, 2, 4});
 }
 
+TEST_CASE("no stored infinity is left of a causal mask, or of padding before a maximum") {
+    ModelBuilder m;
+    const Name padded =
+        m.node("Pad", {m.input("x", {1, 1, 1, 2}), m.list({0, 0, 0, 1, 0, 0, 0, 0}), m.number(-INFINITY)});
+    const Name pooled = m.node("MaxPool", {padded}, {{"kernel_shape", Integers{1, 2}}});
+    CHECK(types_of(m.read()) == "input maxpool");
+    CHECK(run(m, {{-5, -3}}) == Floats{-5, -3});
+    m.node("Softmax", {m.node("Add", {pooled, m.floats({2}, {0, -INFINITY})})});
+    CHECK(std::isfinite(m.read().layers[2].weights.values()[1]));
+    CHECK(run(m, {{-5, -3}}) == Floats{1, 0});
+}
+
 TEST_CASE("a run-time mask hides scores, and a guarded row that is all hidden gives zeros") {
     ModelBuilder m;
     const Name x = m.input("x", {1, 3});
