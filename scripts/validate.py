@@ -66,7 +66,8 @@ class Runner:
     def layer(self, network: str, *options: str) -> dict[str, Any]:
         command = [str(self.program), "run", network, "--timing-only", "--json", *options]
         report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
-        return next(layer for layer in report["layers"] if layer["macs"] > 0)
+        layers: list[dict[str, Any]] = report["layers"]
+        return next(layer for layer in layers if layer["macs"] > 0)
 
     def cycles(self, case: Case, board: str, settings: Iterable[str] = ()) -> int:
         network = {"name": "layer", "input": {"shape": case.input_shape}, "layers": [{**case.layer, "bias": False}]}
@@ -139,7 +140,9 @@ def compare_scalesim(runner: Runner, data: Path) -> Result:
             + "".join(f"{operand}SramSzkB: 1024\n" for operand in ("Ifmap", "Filter", "Ofmap"))
             + "[run_presets]\nInterfaceBandwidth: CALC\n",
         )
-        layer = runner.layer(runner.write("gemm.csv", "Layer,M,N,K,\ngemm,{m},{n},{k},\n".format(**run)), "--board", board)
+        layer = runner.layer(
+            runner.write("gemm.csv", "Layer,M,N,K,\ngemm,{m},{n},{k},\n".format(**run)), "--board", board
+        )
         errors.setdefault(run["dataflow"], []).append(
             [
                 layer["compute_cycles"] / (int(run["compute_cycles"]) + 1) - 1,
@@ -149,7 +152,10 @@ def compare_scalesim(runner: Runner, data: Path) -> Result:
         )
     table = markdown(
         ["Dataflow", "Runs", "Equal cycles", "Equal input reads", "Equal weight reads"],
-        ([name, len(lines), *(column.count(0) for column in zip(*lines, strict=True))] for name, lines in errors.items()),
+        (
+            [name, len(lines), *(column.count(0) for column in zip(*lines, strict=True))]
+            for name, lines in errors.items()
+        ),
     )
     error = mean_error(error for lines in errors.values() for line in lines for error in line)
     return Result("scalesim", "SCALE-Sim cycles and reads", len(runs), error, 0, table)

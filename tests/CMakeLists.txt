@@ -49,3 +49,7 @@ qboard_folder_test(sim/report)
 qboard_folder_test(sim/runtime)
 
 qboard_folder_test(sim/explore)
+
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME validation COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/validate.py --check --qboard $<TARGET_FILE:qboard>)
+set_tests_properties(validation PROPERTIES SKIP_RETURN_CODE 77)

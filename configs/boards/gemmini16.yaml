@@ -6,7 +6,7 @@ mac_array:
   pack_taps: false
   pass_length: 16
   min_pass_cycles: 9       # fitted
-  fold_cycles: 14          # fitted
+  fold_cycles: 12          # fitted
 # Gemmini's 256 KiB, and room for the results that it sends straight from its accumulator.
 scratchpad: {size_kib: 288}
 accumulator: {size_kib: 64}
@@ -16,7 +16,7 @@ dma:
   request_bytes: 64
   outstanding_requests: 16
   write_request_cycles: 14 # fitted
-  page_cycles: 12          # fitted
+  page_cycles: 15          # fitted
 interconnect: {bytes_per_cycle: 16}
 cache:
   size_kib: 4096
@@ -24,7 +24,7 @@ cache:
 # One flat rate stands for hits in either level of cache.
 dram:
   part: ddr4_3200
-  bytes_per_cycle: 8.6     # fitted
+  bytes_per_cycle: 10      # fitted
 mapper:
   keep_on_chip: false
   fuse: false
@@ -32,4 +32,4 @@ mapper:
   tiled_weights: false
   reuse_tiles: false
   skip_unread_inputs: false
-  host_tiler_cycles: 530   # fitted
+  host_tiler_cycles: 550   # fitted
