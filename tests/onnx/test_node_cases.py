@@ -103,7 +103,7 @@ def test_node_cases(qboard, operator):
 
 def test_every_documented_operator_has_cases():
     assert len(OPERATORS) > 100
-    assert OPERATORS == set(CASES)
+    assert set(CASES) == OPERATORS
 
 
 @pytest.mark.parametrize("path", LIGHT_NETWORKS, ids=lambda path: path.stem)

@@ -1,0 +1,1 @@
+"""Figures and an HTML report for a run or a sweep of the qboard simulator."""

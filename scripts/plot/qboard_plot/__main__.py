@@ -1,0 +1,5 @@
+import sys
+
+from qboard_plot.cli import main
+
+sys.exit(main())

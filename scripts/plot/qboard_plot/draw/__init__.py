@@ -1,0 +1,1 @@
+"""Draws those records with matplotlib."""

@@ -1,0 +1,1 @@
+"""Lays out figures and tables as one HTML page, and saves it."""

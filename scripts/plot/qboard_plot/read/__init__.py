@@ -1,0 +1,1 @@
+"""Reads what the simulator wrote into checked, typed records."""

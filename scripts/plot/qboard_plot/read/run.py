@@ -1,0 +1,133 @@
+"""A run's report.json."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from qboard_plot.read.fields import Field, InputError, read_versioned
+from qboard_plot.read.trace import Trace, read_trace
+
+# The simulator reports this SQNR for a layer without error.
+EXACT_SQNR_DB = 200
+
+
+@dataclass(frozen=True)
+class RooflinePoint:
+    macs_per_byte: float | None  # None for a layer that never touches DRAM
+    macs_per_cycle: float
+    peak_macs_per_cycle: float
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    type: str
+    shape: tuple[float, ...]
+    macs: float
+    cycles: float
+    causes: dict[str, float]  # cycles of "compute", then of each stall
+    bound: str
+    utilization: float
+    energy_uj: dict[str, float]
+    dram_read_bytes: float
+    dram_write_bytes: float
+    weight_format: str
+    activation_format: str
+    sqnr_db: float | None
+    saturated: float | None
+    roofline: RooflinePoint | None
+
+
+@dataclass(frozen=True)
+class Run:
+    network: str
+    settings: dict[str, str]
+    has_values: bool
+    cycles: float
+    latency_us: float
+    load_cycles: float
+    macs: float
+    utilization: float
+    weight_bytes: float
+    peak_dram_bytes_per_cycle: float | None  # None for ideal memory
+    area_mm2: dict[str, float]
+    accuracy: tuple[float, float] | None  # correct, samples
+    layers: list[Layer]
+    trace: Trace | None
+
+    @property
+    def causes(self) -> dict[str, float]:
+        return add_up(layer.causes for layer in self.layers)
+
+    @property
+    def dram_bytes(self) -> float:
+        return sum(layer.dram_read_bytes + layer.dram_write_bytes for layer in self.layers)
+
+    @property
+    def energy_uj(self) -> dict[str, float]:
+        return add_up(layer.energy_uj for layer in self.layers)
+
+
+def add_up(parts: Iterable[dict[str, float]]) -> dict[str, float]:
+    total: dict[str, float] = {}
+    for part in parts:
+        for key, value in part.items():
+            total[key] = total.get(key, 0) + value
+    return total
+
+
+def _roofline_point(field: Field) -> RooflinePoint | None:
+    if not field or field["macs_per_cycle"].amount() == 0:
+        return None
+    return RooflinePoint(
+        macs_per_byte=field["macs_per_byte"].positive() if field["macs_per_byte"] else None,
+        macs_per_cycle=field["macs_per_cycle"].positive(),
+        peak_macs_per_cycle=field["peak_macs_per_cycle"].positive(),
+    )
+
+
+def _layer(field: Field) -> Layer:
+    return Layer(
+        name=field["name"].text(),
+        type=field["type"].text(),
+        shape=tuple(extent.amount() for extent in field["output_shape"].elements()),
+        macs=field["macs"].amount(),
+        cycles=field["cycles"].amount(),
+        causes={"compute": field["compute_cycles"].amount(), **field["stalls"].amounts()},
+        bound="fused" if field["fused_into"] else field["bound"].text() if field["bound"] else "",
+        utilization=field["utilization"].amount(),
+        energy_uj=field["energy_by_component_uj"].amounts(),
+        dram_read_bytes=field["dram_read_bytes"].amount(),
+        dram_write_bytes=field["dram_write_bytes"].amount(),
+        weight_format=field["weight_format"].text() if field["weight_format"] else "",
+        activation_format=field["activation_format"].text(),
+        sqnr_db=field["sqnr_db"].number() if field["sqnr_db"] else None,
+        saturated=field["saturated"].amount() if field["saturated"] else None,
+        roofline=_roofline_point(field["roofline"]),
+    )
+
+
+def read_run(path: Path) -> Run:
+    root = read_versioned(path)
+    if not root["layers"]:
+        raise InputError(f"{path}: has no layers; expected the report of `qboard run`")
+    layers = [_layer(field) for field in root["layers"].elements()]
+    if not layers:
+        root["layers"].fail("at least one layer")
+    accuracy, peak = root["accuracy"], root["peak_dram_bytes_per_cycle"]
+    return Run(
+        network=root["config"]["network"].text(),
+        settings=root["config"].flattened(),
+        has_values=root["mode"].text() == "values",
+        cycles=root["cycles"].amount(),
+        latency_us=root["latency_us"].amount(),
+        load_cycles=root["load_cycles"].amount(),
+        macs=root["macs"].amount(),
+        utilization=root["utilization"].amount(),
+        weight_bytes=root["weight_bytes"].amount(),
+        peak_dram_bytes_per_cycle=peak.positive() if peak else None,
+        area_mm2=root["area_by_component_mm2"].amounts(),
+        accuracy=(accuracy["correct"].amount(), accuracy["samples"].amount()) if accuracy else None,
+        layers=layers,
+        trace=read_trace(path.parent, root["cycles"].amount(), root["config"]["board"]["clock_mhz"].positive()),
+    )
