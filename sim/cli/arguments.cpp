@@ -3,12 +3,12 @@
 #include "sim/cli/commands.h"
 #include "sim/cli/completion.h"
 #include "sim/cli/demo.h"
+#include "sim/cli/explore.h"
 #include "sim/cli/quantize.h"
 
 namespace qboard::cli {
 namespace {
 
-constexpr std::int64_t largest_batch = 65536;
 constexpr int most_jobs = 1024;
 
 /// Everything that any command can be given.
@@ -16,6 +16,11 @@ struct Arguments {
     runtime::RunOptions run;
     runtime::ConvertOptions convert;
     QuantizeOptions quantize;
+    explore::SweepOptions sweep;
+    explore::RegressOptions regress;
+    std::string shard = "1/1";
+    /// The second run of a diff.
+    std::string other;
     std::vector<std::string> assignments;
     Destination destination;
     /// The one file that a command writes, or the name that it takes.
@@ -76,10 +81,17 @@ void add_run_options(CLI::App& command, Arguments& arguments) {
     add_quantization(command, arguments);
     command.add_option("--samples", options.samples, "Run at most this many samples")->check(CLI::PositiveNumber);
     command.add_option("--batch", options.batch, "Samples that run together")
-        ->check(CLI::Range(std::int64_t{1}, largest_batch));
+        ->check(CLI::Range(std::int64_t{1}, runtime::largest_batch));
     command.add_flag("--timing-only", options.timing_only, "Compute no values, even with --input");
     add_jobs(command, arguments);
-    add_destination(command, arguments);
+    CLI::Option* out = add_destination(command, arguments);
+    CLI::Option* trace = command.add_option("--trace", options.trace.kinds, "Traces to write, with commas between")
+                             ->delimiter(',')
+                             ->allow_extra_args(false)
+                             ->check(CLI::IsMember(report::trace_kinds()))
+                             ->needs(out);
+    add_repeated(command, "--trace-layer", options.trace.layers, "NAME", "Trace only this layer; * matches any text");
+    command.get_option("--trace-layer")->needs(trace);
 }
 
 void add_run(CLI::App& app, Arguments& arguments) {
@@ -157,6 +169,42 @@ void add_convert(CLI::App& app, Arguments& arguments) {
     });
 }
 
+void add_sweep(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, "sweep", "Run many designs, and find the best; the same command resumes",
+                                    "demo_study --out study");
+    command.add_option("SWEEP", arguments.sweep.file, "A .yaml file, or a preset")->required();
+    command.add_option("--out", arguments.sweep.folder, "Folder for the results")->type_name("DIR")->required();
+    add_jobs(command, arguments);
+    CLI::Option* shard = command.add_option("--shard", arguments.shard, "Run only part I of N")->type_name("I/N");
+    command.add_flag("--slurm", arguments.sweep.uses_slurm, "Run as a Slurm job array, with -j cores for each task")
+        ->excludes(shard);
+    command.callback([&] {
+        arguments.sweep.jobs = arguments.run.jobs;
+        arguments.sweep.shard = explore::parse_shard(arguments.shard);
+        arguments.status = sweep_command(arguments.sweep);
+    });
+}
+
+void add_regress(CLI::App& app, Arguments& arguments) {
+    CLI::App& command =
+        add_command(app, "regress", "Check a suite of runs against their baselines", "suite.yaml --junit results.xml");
+    command.add_option("SUITE", arguments.regress.file, "A .yaml file, or a preset")->required();
+    command.add_flag("--update", arguments.regress.updates, "Write the baselines from this run");
+    command.add_option("--junit", arguments.regress.junit, "Write the results as JUnit XML")->type_name("FILE");
+    add_jobs(command, arguments);
+    command.callback([&] {
+        arguments.regress.jobs = arguments.run.jobs;
+        arguments.status = regress_command(arguments.regress);
+    });
+}
+
+void add_diff(CLI::App& app, Arguments& arguments) {
+    CLI::App& command = add_command(app, "diff", "Show how two runs differ, and why", "before after");
+    command.add_option("DIR_A", arguments.target, "The --out folder of a run, or its report.json")->required();
+    command.add_option("DIR_B", arguments.other, "The same for the other run")->required();
+    command.callback([&] { arguments.status = diff_command(arguments.target, arguments.other); });
+}
+
 void add_listings(CLI::App& app, Arguments& arguments) {
     add_command(app, "list", "List the presets and formats", "").callback([&] { arguments.status = list_command(); });
     CLI::App& schema = add_command(app, "schema", "Print the JSON Schema of a kind of file, for editors",
@@ -202,6 +250,9 @@ int dispatch(int argc, char** argv) {
     add_import(app, arguments);
     add_quantize(app, arguments);
     add_convert(app, arguments);
+    add_sweep(app, arguments);
+    add_regress(app, arguments);
+    add_diff(app, arguments);
     add_listings(app, arguments);
     add_completion(app, arguments);
     try {

@@ -5,6 +5,7 @@
 
 #include "sim/cli/commands.h"
 #include "sim/report/table.h"
+#include "sim/runtime/interruption.h"
 
 int main(int argc, char** argv) {
     using namespace qboard;
@@ -17,6 +18,10 @@ int main(int argc, char** argv) {
     } catch (const io::InputError& error) {
         std::cerr << report::printable(error.what()) << '\n';
         return cli::bad_input;
+    } catch (const runtime::Interrupted& interrupted) {
+        // Dying by the signal tells a calling shell to stop too.
+        std::raise(interrupted.signal);
+        return 128 + interrupted.signal;
     } catch (const std::bad_alloc&) {
         std::cerr << "the host ran out of memory; use a smaller network or batch, or --timing-only\n";
         return cli::bad_input;

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "sim/io/input_watch.h"
 #include "sim/io/node.h"
 #include "sim/io/text.h"
 
@@ -34,6 +35,7 @@ MappedFile::MappedFile(const fs::path& path) {
     if (start == MAP_FAILED) refuse(std::strerror(cause));
     mapping_ = std::shared_ptr<void>(start, [size](void* address) { munmap(address, size); });
     bytes_ = {static_cast<const std::byte*>(start), size};
+    InputWatch::tell(path, text());
 }
 
 std::string_view MappedFile::text() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }

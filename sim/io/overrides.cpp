@@ -1,6 +1,7 @@
+#include "sim/io/overrides.h"
+
 #include <algorithm>
 
-#include "sim/io/node.h"
 #include "sim/io/syntax.h"
 
 namespace qboard::io {
@@ -31,21 +32,28 @@ std::vector<std::string> keys_of(std::string_view path) {
 
 }  // namespace
 
+void set_override(Overrides& overrides, std::string_view key, const Place& place, const Node& value) {
+    const std::vector<std::string> keys = keys_of(key);
+    if ((keys.size() < 2 && !value.is_map()) || keys.size() > deepest_nesting ||
+        (keys[0] != "board" && keys[0] != "quant") || std::ranges::any_of(keys, &std::string::empty)) {
+        throw InputError(place, "expected a key that starts with board. or quant., such as board.mac_array.rows");
+    }
+    if (value.is_null()) throw InputError(place, "the value is missing; give one");
+    Node tree = value;
+    for (std::size_t i = keys.size() - 1; i > 0; --i) tree = Node(Node::Map{{keys[i], tree}}, {place}, place);
+    Node& target = keys[0] == "board" ? overrides.board : overrides.quant;
+    target = target.merged(tree);
+}
+
 Overrides parse_overrides(const std::vector<std::string>& assignments) {
     Overrides overrides;
-    for (const std::string& assignment : assignments) {
-        const Place place = place_of("--set " + assignment);
+    for (const std::string_view assignment : assignments) {
+        const Place place = place_of("--set " + std::string(assignment));
         const std::size_t equals = assignment.find('=');
-        const std::vector<std::string> keys = keys_of(std::string_view(assignment).substr(0, equals));
-        if (equals == std::string::npos || keys.size() < 2 || keys.size() > deepest_nesting ||
-            (keys[0] != "board" && keys[0] != "quant") || std::ranges::any_of(keys, &std::string::empty)) {
+        if (equals == std::string::npos)
             throw InputError(place, "expected board.KEY=VALUE or quant.KEY=VALUE, such as board.mac_array.rows=16");
-        }
-        Node tree = parse_yaml(std::string_view(assignment).substr(equals + 1), *place.source);
-        if (tree.is_null()) throw InputError(place, "the value is missing; give one after '='");
-        for (std::size_t i = keys.size() - 1; i > 0; --i) tree = Node(Node::Map{{keys[i], tree}}, {place}, place);
-        Node& target = keys[0] == "board" ? overrides.board : overrides.quant;
-        target = target.merged(tree);
+        set_override(overrides, assignment.substr(0, equals), place,
+                     parse_yaml(assignment.substr(equals + 1), *place.source));
     }
     return overrides;
 }

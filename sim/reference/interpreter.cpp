@@ -92,14 +92,22 @@ std::vector<Floats> run_float(const graph::Graph& graph, const std::vector<Float
     return outputs;
 }
 
-std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>& inputs) {
+std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>& inputs,
+                             const LayerObserver& observer) {
     if (!plan.is_calibrated) throw std::invalid_argument("a plan must be calibrated before it runs");
     const std::vector<Values> tensors = walk<Values>(
         plan.graph,
         [&](graph::LayerId id, std::size_t position) {
             return Values{.floats = checked_input(plan.graph.layers[id], inputs, position)};
         },
-        [&](graph::LayerId id, const std::vector<Values>& earlier) { return run_planned_layer(plan, id, earlier); });
+        [&](graph::LayerId id, const std::vector<Values>& earlier) {
+            Values values = run_planned_layer(plan, id, earlier);
+            if (observer) {
+                observer(id, values.levels.empty() ? std::as_bytes(std::span(values.floats))
+                                                   : std::as_bytes(std::span(values.levels)));
+            }
+            return values;
+        });
     std::vector<Floats> outputs;
     outputs.reserve(plan.graph.outputs.size());
     for (const graph::Output& output : plan.graph.outputs) outputs.push_back(tensors[output.layer].floats);

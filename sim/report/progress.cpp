@@ -12,16 +12,20 @@ namespace {
 constexpr const char* clear_line = "\r\033[K";
 constexpr int bar_width = 30;
 
+int open_bars = 0;
+
 }  // namespace
 
-ProgressBar::ProgressBar(std::string label) : label_(std::move(label)), is_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(std::string label)
+    : label_(std::move(label)), is_shown_(open_bars++ == 0 && isatty(STDERR_FILENO) != 0) {}
 
 ProgressBar::~ProgressBar() {
+    --open_bars;
     if (is_drawn_) std::cerr << clear_line;
 }
 
 void ProgressBar::update(double share) {
-    if (!is_terminal_ || share <= 0 || Clock::now() < next_draw_) return;
+    if (!is_shown_ || share <= 0 || Clock::now() < next_draw_) return;
     share = std::min(share, 1.0);
     next_draw_ = Clock::now() + std::chrono::milliseconds(100);
     const double elapsed = std::chrono::duration<double>(Clock::now() - start_).count();

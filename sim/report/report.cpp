@@ -1,17 +1,16 @@
 #include "sim/report/report.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include "sim/io/version.h"
 
 namespace qboard::report {
 namespace {
 
 using io::Node;
 
-constexpr std::array<std::string_view, isa::role_count> role_names{"input", "weights", "parameters", "output"};
 constexpr double microjoules_per_picojoule = 1e-6;
 
 template <class Values>
@@ -135,11 +134,7 @@ Node make_report(const Findings& findings, const cost::CostModel& model) {
 
 Node read_report(const std::filesystem::path& path) {
     Node report = io::read_json(path);
-    const Node& schema = report.at("schema");
-    if (schema.as_integer(1) > schema_version) {
-        schema.fail(fmt::format("this report has schema {}, and this qboard reads up to {}; use a newer qboard",
-                                schema.as_integer(), schema_version));
-    }
+    io::check_version(report, schema_version, "report");
     return report;
 }
 

@@ -12,6 +12,8 @@ namespace qboard::report {
 /// The format version of `report.json`.
 inline constexpr int schema_version = 1;
 
+inline constexpr std::array<std::string_view, isa::role_count> role_names{"input", "weights", "parameters", "output"};
+
 struct LayerRow {
     std::string name;
     std::string type;

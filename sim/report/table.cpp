@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/io/text.h"
 
@@ -43,6 +44,12 @@ std::string Table::text() const {
 
 std::string with_commas(std::int64_t number) {
     return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(std::abs(number)));
+}
+
+std::string figure_text(const io::Node& number) {
+    const double value = number.as_real();
+    const bool has_point = number.as_text().find('.') != std::string::npos && std::abs(value) < 1e5;
+    return has_point ? fmt::format("{:.5g}", value) : with_commas(std::llround(value));
 }
 
 std::string printable(std::string_view text) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/io/node.h"
+
 namespace qboard::report {
 
 /// Aligned columns for a terminal.
@@ -23,6 +25,9 @@ private:
 
 /// Such as "1,234,567".
 std::string with_commas(std::int64_t number);
+
+/// A whole number with commas, and any other to five digits.
+std::string figure_text(const io::Node& number);
 
 /// Users' text with its control characters replaced, so that it cannot steer a terminal.
 std::string printable(std::string_view text);

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "sim/io/node.h"
+#include "sim/report/trace_options.h"
 
 namespace qboard::runtime {
+
+inline constexpr std::int64_t largest_batch = 65536;
 
 /// The options of `qboard run`. Files and presets are as the user named them.
 struct RunOptions {
@@ -27,6 +30,7 @@ struct RunOptions {
     std::optional<std::int64_t> samples;
     /// Processes that compute values; 0 for one on each core.
     int jobs = 0;
+    report::TraceOptions trace;
 
     bool computes_values() const { return !timing_only && !inputs.empty(); }
     bool has_random_inputs() const { return inputs.size() == 1 && inputs[0] == "random"; }

@@ -2,17 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/import/board.h"
 #include "sim/quant/retry.h"
 #include "sim/report/summary.h"
+#include "sim/report/trace.h"
 #include "sim/runtime/findings.h"
 
 namespace qboard::runtime {
 namespace {
-
-std::string outputs_name(std::size_t index) {
-    return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index);
-}
 
 OutputListener output_writer(const graph::Graph& network, const Dataset& inputs, io::OutputFolder& folder) {
     std::vector<std::ostream*> files;
@@ -30,7 +29,17 @@ OutputListener output_writer(const graph::Graph& network, const Dataset& inputs,
     };
 }
 
+std::vector<std::string> layer_names(const graph::Graph& graph) {
+    std::vector<std::string> names(graph.layers.size());
+    std::ranges::transform(graph.layers, names.begin(), &graph::Layer::name);
+    return names;
+}
+
 }  // namespace
+
+std::string outputs_name(std::size_t index) {
+    return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index);
+}
 
 void check_options(const RunOptions& options, const quant::Settings& settings) {
     if (options.inputs.empty() && !options.labels.empty() && !options.timing_only) {
@@ -49,16 +58,21 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     check_options(options, workload.settings);
     const compiler::Schedule schedule = compile(workload.declared, board, options.batch);
 
+    std::optional<report::Tracer> tracer;
+    if (folder != nullptr) tracer.emplace(options.trace, schedule.model, layer_names(workload.declared.graph), *folder);
+    cost::TraceSink* trace = tracer ? tracer->sink() : nullptr;
+
     io::Node report;
     if (options.computes_values()) {
         const RunData data = open_data(workload, options);
         const OutputListener writer =
             folder != nullptr ? output_writer(workload.network, data.inputs, *folder) : nullptr;
-        const Evaluation evaluation = evaluate(workload, schedule, data, options.jobs, writer);
+        const Evaluation evaluation = evaluate(workload, schedule, data, options.jobs, writer, trace);
         report = report_of(workload, board, schedule, evaluation.timing, &evaluation.values);
     } else {
-        report = report_of(workload, board, schedule, time_batch(workload.declared, schedule), nullptr);
+        report = report_of(workload, board, schedule, time_batch(workload.declared, schedule, trace), nullptr);
     }
+    if (tracer) tracer->close(report);
     if (folder != nullptr) {
         folder->open("report.json") << io::to_json(report);
         folder->open("layers.csv") << report::layers_csv(report);

@@ -31,8 +31,8 @@ graph::Graph load_network(const RunOptions& options) {
     return import::load_network(options.network, network_options);
 }
 
-Workload load_workload(const RunOptions& options) {
-    Workload workload{.network = load_network(options),
+Workload load_workload(graph::Graph network, const RunOptions& options) {
+    Workload workload{.network = std::move(network),
                       .settings = quant::load_settings(options.quant, options.overrides.quant)};
     workload.declared = quant::declare(workload.network, workload.settings);
     return workload;

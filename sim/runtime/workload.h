@@ -13,6 +13,7 @@ struct Workload {
 };
 
 graph::Graph load_network(const RunOptions& options);
-Workload load_workload(const RunOptions& options);
+Workload load_workload(graph::Graph network, const RunOptions& options);
+inline Workload load_workload(const RunOptions& options) { return load_workload(load_network(options), options); }
 
 }  // namespace qboard::runtime

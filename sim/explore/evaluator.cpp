@@ -1,0 +1,209 @@
+#include "sim/explore/evaluator.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/explore/options_file.h"
+#include "sim/explore/sweep_file.h"
+#include "sim/import/board.h"
+#include "sim/io/input_watch.h"
+#include "sim/io/overrides.h"
+#include "sim/quant/plan_file.h"
+#include "sim/quant/retry.h"
+#include "sim/runtime/findings.h"
+#include "sim/runtime/run.h"
+
+namespace qboard::explore {
+namespace {
+
+namespace fs = std::filesystem;
+using io::Node;
+
+Key hash_of(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
+
+Key combined(Key key, std::string_view text) { return hash_of(fmt::format("{} {}", key, text)); }
+
+/// Weights and samples serve many workloads, so a large file is read once for as long as it stays the same.
+Key hash_of_file(const fs::path& path, std::string_view content) {
+    constexpr std::size_t large = 1 << 20;
+    if (content.size() < large) return hash_of(content);
+    static std::map<std::tuple<fs::path, std::size_t, fs::file_time_type>, Key> known;
+    const auto [entry, is_new] = known.try_emplace({path, content.size(), fs::last_write_time(path)});
+    if (is_new) entry->second = hash_of(content);
+    return entry->second;
+}
+
+/// Adds the contents of each file that is opened while it lives to `key`.
+io::InputWatch watch_into(Key& key) {
+    return io::InputWatch([&key](const fs::path& path, std::string_view content) {
+        key = combined(key, std::to_string(hash_of_file(path, content)));
+    });
+}
+
+/// A board on which values can be computed, whatever width their sums turn out to need.
+std::optional<compiler::Schedule> schedule_if_it_fits(const graph::Plan& plan, const runtime::RunOptions& options) {
+    try {
+        cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
+        board.accumulator.bits.reset();
+        compiler::Schedule schedule = compiler::compile(plan, board, options.batch);
+        runtime::time_batch(plan, schedule);
+        return schedule;
+    } catch (const io::InputError&) {
+        return {};
+    }
+}
+
+}  // namespace
+
+bool Evaluator::Loaded::shares_values() const { return data && !quant::retries_on_overflow(workload.settings); }
+
+Evaluator::Evaluator(const Space& space, const Journal& journal)
+    : space_(space), journal_(journal), program_(hash_of(io::MappedFile("/proc/self/exe").text())) {}
+
+void Evaluator::check_common_inputs() {
+    const runtime::RunOptions& base = space_.base();
+    import::load_board(base.board, base.overrides.board);
+    quant::load_settings(base.quant, base.overrides.quant);
+    const auto is_option = [](const Axis& axis) { return axis.changes_workload() && !is_setting(axis.key); };
+    if (std::ranges::any_of(space_.axes(), [&](const Axis& axis) { return is_option(axis) && axis.key != "quant"; }))
+        return;
+    load(base);
+    // An empty override is enough to have a layer's name checked.
+    for (const Axis& axis : space_.axes()) {
+        if (!axis.key.starts_with("quant.layers.")) continue;
+        io::Overrides tree;
+        io::set_override(tree, axis.key, axis.place, axis.values[0]);
+        const Node layer = Node::Map{{tree.quant.at("layers").as_map()[0].first, Node(Node::Map{}, {}, axis.place)}};
+        quant::declare(load_network(base).graph, quant::read_settings(Node::Map{{"layers", layer}}));
+    }
+}
+
+const Evaluator::Network& Evaluator::load_network(const runtime::RunOptions& options) {
+    const std::string sizes =
+        fmt::format("{} {}", fmt::join(options.dimensions, " "), import::enables_sparsity(options.board));
+    const std::string text = fmt::format("{}\n{}\n{}\n{}", options.network, sizes, fmt::join(options.inputs, "\n"),
+                                         fmt::join(options.calibration, "\n"));
+    if (network_ && network_->options == text) return *network_;
+    Key key = combined(program_, sizes);
+    const io::InputWatch watch = watch_into(key);
+    graph::Graph graph = runtime::load_network(options);
+    return network_.emplace(Network{text, combined(key, graph.name), std::move(graph)});
+}
+
+Evaluator::Loaded& Evaluator::load(const runtime::RunOptions& options) {
+    const Network& network = load_network(options);
+    const std::int64_t random_samples = options.has_random_inputs() ? options.samples.value_or(options.batch) : 0;
+    const std::string choices =
+        fmt::format("{} {} {} {} {} {}", io::to_json(options.overrides.quant), options.computes_values(),
+                    random_samples, options.samples.value_or(0), options.calibration.size(), options.labels.empty());
+    const std::string text = fmt::format("{}\n{}\n{}\n{}", network.options, options.quant, options.labels, choices);
+    if (loaded_ && loaded_->options == text) return *loaded_;
+
+    loaded_.reset();
+    Loaded loaded{.options = text, .key = combined(network.key, choices)};
+    const io::InputWatch watch = watch_into(loaded.key);
+    loaded.workload = runtime::load_workload(network.graph, options);
+    runtime::check_options(options, loaded.workload.settings);
+    if (options.computes_values()) loaded.data = runtime::open_data(loaded.workload, options);
+    return loaded_.emplace(std::move(loaded));
+}
+
+Keyed Evaluator::compute_values(std::span<const std::int32_t> points, int jobs) {
+    const Loaded* loaded = nullptr;
+    try {
+        loaded = &load(space_.options(points[0]));
+    } catch (const io::InputError&) {
+        // Each point will give this as its reason.
+        return {};
+    }
+    const fs::path plan_path = journal_.attachment(loaded->key);
+    if (!loaded->data || !loaded->shares_values() || (journal_.contains(loaded->key) && fs::exists(plan_path)))
+        return {};
+    const runtime::Workload& workload = loaded->workload;
+    for (const std::int32_t point : points) {
+        const std::optional<compiler::Schedule> schedule =
+            schedule_if_it_fits(workload.declared, space_.options(point));
+        if (!schedule) continue;
+        runtime::Values values;
+        try {
+            values = runtime::evaluate(workload, *schedule, *loaded->data, jobs, nullptr).values;
+        } catch (const io::InputError& error) {
+            // It may be this host's, such as too little memory, so it must not be remembered as the design's.
+            throw std::runtime_error(error.what());
+        }
+        quant::save_plan(plan_path, workload.network, values.plan, workload.settings);
+        Node::List record;
+        if (values.accuracy) record = {values.accuracy->correct, values.accuracy->samples};
+        return {loaded->key, Journal::encode(record)};
+    }
+    return {};
+}
+
+void Evaluator::restore_values(Loaded& loaded) const {
+    if (loaded.values || !loaded.shares_values()) return;
+    const std::optional<Node::List> record = journal_.find(loaded.key);
+    if (!record) return;
+    const std::size_t layers = loaded.workload.declared.layers.size();
+    const quant::Settings saved = quant::load_settings(journal_.attachment(loaded.key));
+    runtime::Values values{.plan = quant::calibrate(loaded.workload.declared, saved, {}),
+                           .quality = std::vector<quant::LayerQuality>(layers),
+                           .saturated = std::vector<std::uint64_t>(layers),
+                           .invalid = std::vector<std::uint64_t>(layers)};
+    if (!record->empty()) values.accuracy = {(*record)[0].as_integer(), (*record)[1].as_integer()};
+    loaded.values = std::move(values);
+}
+
+Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, std::int64_t batch) {
+    const runtime::Workload& workload = loaded.workload;
+    const compiler::Schedule schedule = compiler::compile(workload.declared, board, batch);
+    Node report;
+    if (loaded.values) {
+        const runtime::Values& values = *loaded.values;
+        compiler::check_accumulator(values.plan, schedule.board());
+        report = runtime::report_of(workload, board, schedule, runtime::time_batch(values.plan, schedule), &values);
+    } else if (loaded.data) {
+        const runtime::Evaluation own = runtime::evaluate(workload, schedule, *loaded.data, 1, nullptr);
+        report = runtime::report_of(workload, board, schedule, own.timing, &own.values);
+    } else {
+        report =
+            runtime::report_of(workload, board, schedule, runtime::time_batch(workload.declared, schedule), nullptr);
+    }
+    Row row;
+    for (std::size_t figure = 0; figure < accuracy_figure; ++figure)
+        row.figures.push_back(report.at(figure_names[figure]));
+    if (const Node* accuracy = report.find("accuracy"))
+        row.figures.emplace_back(accuracy->at("correct").as_real() / accuracy->at("samples").as_real());
+    return row;
+}
+
+Keyed Evaluator::run(std::int64_t point, bool needs_record) {
+    const auto refusal = [](const io::InputError& error) {
+        return Journal::encode(Row{Status::infeasible, error.what()}.record());
+    };
+    const runtime::RunOptions options = space_.options(point);
+    cost::BoardConfig board;
+    Loaded* loaded = nullptr;
+    try {
+        board = import::load_board(options.board, options.overrides.board);
+        loaded = &load(options);
+    } catch (const io::InputError& error) {
+        const Key key = combined(failure_key(point), error.what());
+        return {key, needs_record && !journal_.contains(key) ? refusal(error) : ""};
+    }
+    const Key key =
+        combined(loaded->key, fmt::format("{} {}", options.batch, io::to_json(import::board_settings(board))));
+    if (!needs_record || journal_.contains(key)) return {key};
+    restore_values(*loaded);
+    try {
+        return {key, Journal::encode(simulate(*loaded, board, options.batch).record())};
+    } catch (const io::InputError& error) {
+        return {key, refusal(error)};
+    }
+}
+
+Key Evaluator::failure_key(std::int64_t point) const {
+    return combined(program_, fmt::format("{} {}", point, value_text(space_.values(point))));
+}
+
+}  // namespace qboard::explore

@@ -1,0 +1,164 @@
+#include "sim/explore/space.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <set>
+
+#include "sim/explore/options_file.h"
+#include "sim/io/text.h"
+
+namespace qboard::explore {
+namespace {
+
+using io::Node;
+
+constexpr std::size_t longest_axis = 100'000;
+
+/// `from` to `to`, both included, by adding `step` or multiplying by `factor`.
+Node::List range_values(const Node& range) {
+    range.allow_keys({"from", "to", "step", "factor"});
+    const double from = range.at("from").as_real();
+    const double to = range.at("to").as_real();
+    const Node* factor = range.find("factor");
+    const Node* step = range.find("step");
+    if (factor != nullptr && step != nullptr) range.fail("a range has a step or a factor; leave one out");
+    if (!std::isfinite(from) || !std::isfinite(to) || to < from) range.fail("make 'to' finite and at least 'from'");
+    const double change = factor != nullptr ? factor->as_real() : step != nullptr ? step->as_real() : 1;
+    if (factor != nullptr && (change <= 1 || from <= 0)) factor->fail("make the factor above 1, and 'from' above 0");
+    if (change <= 0 || !std::isfinite(change)) range.fail("make the step or factor a finite number above 0");
+
+    Node::List values;
+    for (double index = 0;; ++index) {
+        // Twelve digits drop the rounding errors of steps such as 0.1.
+        const std::string text =
+            fmt::format("{:.12g}", factor != nullptr ? from * std::pow(change, index) : from + index * change);
+        Node value(text, false, range.place());
+        if (!value.is_number() || (index > 0 && value.as_real() > to)) return values;
+        if (values.size() == longest_axis)
+            range.fail(fmt::format("this range is past the limit of {} values; use a larger step", longest_axis));
+        values.push_back(std::move(value));
+    }
+}
+
+}  // namespace
+
+Space::Space(const Node& file) {
+    read_options(base_, file);
+    check_setting_keys(base_.overrides);
+    read_axes(file.at("axes"));
+    if (!varies("network")) file.at("network");
+    const std::uint64_t grid = lay_out(file);
+    if (const Node* random = file.find("random")) {
+        draw(*random, grid);
+    } else if (grid > most_points) {
+        file.at("axes").fail(
+            fmt::format("these axes make {} points, and the limit is {}; shorten them, or draw some "
+                        "with 'random: {{points: 1000}}'",
+                        grid, most_points));
+    }
+    size_ = drawn_.empty() ? grid : drawn_.size();
+}
+
+void Space::read_axes(const Node& axes) {
+    if (axes.as_map().empty()) axes.fail("there is no axis; add one, such as 'board.mac_array.rows: [16, 32]'");
+    for (const auto& [key, values] : axes.as_map()) {
+        const io::Place& place = axes.key_place(axes_.size());
+        if (key == "set")
+            throw io::InputError(place, "give each setting an axis of its own, and tie them with 'linked'");
+        axes_.push_back({key, place, values.is_map() ? range_values(values) : values.as_list()});
+        if (axes_.back().values.empty()) values.fail("this axis has no values; add some, or remove it");
+        for (const Node& value : axes_.back().values) {
+            runtime::RunOptions options;
+            set_option(options, key, place, value);
+            check_setting_keys(options.overrides);
+        }
+    }
+}
+
+std::uint64_t Space::lay_out(const Node& file) {
+    std::vector<std::string> keys(axes_.size());
+    std::ranges::transform(axes_, keys.begin(), &Axis::key);
+    // For each axis, the first of those that move with it.
+    std::vector<std::size_t> leaders(axes_.size());
+    std::iota(leaders.begin(), leaders.end(), 0);
+    Node::List groups;
+    if (const Node* linked = file.find("linked")) groups = linked->as_list();
+    if (!groups.empty() && !groups[0].is_list()) groups = {Node(groups)};
+    for (const Node& group : groups) {
+        std::optional<std::size_t> first;
+        for (const Node& name : group.as_list()) {
+            const std::size_t axis = std::ranges::find(keys, name.as_text()) - keys.begin();
+            if (axis == keys.size()) {
+                name.fail(fmt::format("there is no axis {}; {}", io::in_quotes(name.as_text()),
+                                      io::suggestion(name.as_text(), keys)));
+            }
+            const std::size_t other = first.value_or(axis);
+            first = other;
+            if (axes_[axis].values.size() != axes_[other].values.size()) {
+                name.fail(fmt::format("this axis has {} values, and {} has {}; give linked axes equally many",
+                                      axes_[axis].values.size(), keys[other], axes_[other].values.size()));
+            }
+            const auto [low, high] = std::minmax({leaders[axis], leaders[other]});
+            std::ranges::replace(leaders, high, low);
+        }
+    }
+    std::uint64_t grid = 1;
+    for (std::size_t axis = axes_.size(); axis-- > 0;) {
+        if (leaders[axis] != axis) continue;
+        axes_[axis].stride = grid;
+        if (__builtin_mul_overflow(grid, axes_[axis].values.size(), &grid))
+            file.at("axes").fail("these axes make over 2^64 points; shorten them");
+    }
+    for (std::size_t axis = 0; axis < axes_.size(); ++axis) axes_[axis].stride = axes_[leaders[axis]].stride;
+    return grid;
+}
+
+void Space::draw(const Node& random, std::uint64_t grid) {
+    random.allow_keys({"points", "seed"});
+    const std::uint64_t count = std::min<std::uint64_t>(random.at("points").as_integer(1, most_points), grid);
+    const Node* seed = random.find("seed");
+    // Floyd's sampling, on the generator's own output: the standard fixes that, but not its distributions.
+    std::mt19937_64 generator(seed != nullptr ? seed->as_integer(0) : 0);
+    std::set<std::uint64_t> drawn;
+    for (std::uint64_t last = grid - count; last < grid; ++last) {
+        if (!drawn.insert(generator() % (last + 1)).second) drawn.insert(last);
+    }
+    drawn_.assign(drawn.begin(), drawn.end());
+}
+
+bool Space::varies(std::string_view key) const { return std::ranges::count(axes_, key, &Axis::key) > 0; }
+
+std::size_t Space::position(const Axis& axis, std::int64_t point) const {
+    return (drawn_.empty() ? point : drawn_[point]) / axis.stride % axis.values.size();
+}
+
+Node::List Space::values(std::int64_t point) const {
+    Node::List values;
+    for (const Axis& axis : axes_) values.push_back(axis.values[position(axis, point)]);
+    return values;
+}
+
+runtime::RunOptions Space::options(std::int64_t point) const {
+    runtime::RunOptions options = base_;
+    for (const Axis& axis : axes_) set_option(options, axis.key, axis.place, axis.values[position(axis, point)]);
+    return options;
+}
+
+std::uint64_t Space::workload(std::int64_t point) const {
+    std::set<std::uint64_t> counted;
+    std::uint64_t place = 0;
+    for (const Axis& axis : axes_) {
+        // A batch of random inputs is the data too.
+        const bool counts =
+            axis.changes_workload() || (axis.key == "batch" && (varies("input") || base_.has_random_inputs()));
+        if (counts && axis.values.size() > 1 && counted.insert(axis.stride).second)
+            place += position(axis, point) * axis.stride;
+    }
+    return place;
+}
+
+}  // namespace qboard::explore

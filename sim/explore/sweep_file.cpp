@@ -1,0 +1,89 @@
+#include "sim/explore/sweep_file.h"
+
+#include <algorithm>
+
+#include "sim/explore/options_file.h"
+#include "sim/io/fields.h"
+#include "sim/io/files.h"
+
+namespace qboard::explore {
+namespace {
+
+using io::Node;
+
+bool has_accuracy(const Space& space) {
+    const runtime::RunOptions& base = space.base();
+    return !base.timing_only && !space.varies("timing_only") && (!base.inputs.empty() || space.varies("input")) &&
+           (!base.labels.empty() || space.varies("labels"));
+}
+
+std::size_t read_figure(const Node& name, const Sweep& sweep) {
+    const std::size_t figure = io::read_choice(name, "total", {figure_names.begin(), figure_names.end()});
+    if (figure == accuracy_figure && !sweep.has_accuracy)
+        name.fail("accuracy needs values; give 'input' and 'labels', and leave out 'timing_only'");
+    return figure;
+}
+
+Objective read_objective(const Node& node, const Sweep& sweep) {
+    if (node.is_map()) {
+        node.allow_keys({"name", "goal"});
+        return {read_figure(node.at("name"), sweep), io::read_choice(node.at("goal"), "goal", {"min", "max"}) == 1};
+    }
+    const std::size_t figure = read_figure(node, sweep);
+    return {figure, figure == accuracy_figure || figure_names[figure] == "utilization"};
+}
+
+void read_constraints(const Node& constraints, Sweep& sweep) {
+    for (std::size_t entry = 0; entry < constraints.as_map().size(); ++entry) {
+        const auto& [name, limits] = constraints.as_map()[entry];
+        const std::size_t figure = read_figure(Node(name, true, constraints.key_place(entry)), sweep);
+        if (!limits.is_map()) limits.fail("give a limit as {max: 2} or {min: 0.9}");
+        limits.allow_keys({"min", "max"});
+        for (const auto& [side, limit] : limits.as_map()) {
+            if (limit.as_real() > 1 && (figure == accuracy_figure || figure_names[figure] == "utilization"))
+                limit.fail("this total is a share from 0 to 1; write 90% as 0.9");
+            sweep.constraints.push_back({figure, side == "min", limit.as_real()});
+        }
+    }
+}
+
+SlurmSettings read_slurm(const Node& node) {
+    node.allow_keys({"tasks", "options"});
+    SlurmSettings slurm;
+    if (const Node* tasks = node.find("tasks")) slurm.tasks = tasks->as_integer(1, 100'000);
+    if (const Node* options = node.find("options")) {
+        for (const Node& option : options->as_list()) {
+            // Any other word would be taken for the script to run.
+            if (!option.as_text().starts_with("--")) option.fail("write each option as one word, such as --time=30");
+            slurm.options.push_back(option.as_text());
+        }
+    }
+    return slurm;
+}
+
+}  // namespace
+
+Sweep read_sweep(const std::string& file_or_preset) {
+    const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::sweep, file_or_preset);
+    const Node file = io::read_yaml(path);
+    file.allow_keys(with_option_keys({"axes", "linked", "random", "objectives", "constraints", "timeout_s", "slurm"}));
+    Sweep sweep{.path = path, .space = Space(file)};
+    sweep.has_accuracy = has_accuracy(sweep.space);
+
+    Node::List objectives{"cycles", "energy_uj", "area_mm2"};
+    if (sweep.has_accuracy) objectives.emplace_back("accuracy");
+    if (const Node* given = file.find("objectives")) {
+        objectives = given->as_list();
+        if (objectives.empty()) given->fail("there is no objective; name one, such as [cycles]");
+    }
+    for (const Node& objective : objectives) sweep.objectives.push_back(read_objective(objective, sweep));
+    if (const Node* constraints = file.find("constraints")) read_constraints(*constraints, sweep);
+    if (const Node* timeout = file.find("timeout_s")) {
+        sweep.timeout_seconds = timeout->as_real();
+        if (timeout->as_real() <= 0) timeout->fail("give a time above 0 seconds");
+    }
+    if (const Node* slurm = file.find("slurm")) sweep.slurm = read_slurm(*slurm);
+    return sweep;
+}
+
+}  // namespace qboard::explore

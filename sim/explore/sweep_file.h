@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sim/explore/space.h"
+
+namespace qboard::explore {
+
+/// The totals of a point. All but the last are those of its report; `accuracy` is a share from 0 to 1.
+inline constexpr std::array<std::string_view, 11> figure_names{
+    "cycles",          "latency_us",       "macs",         "utilization", "energy_uj", "area_mm2",
+    "dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles", "accuracy"};
+inline constexpr std::size_t accuracy_figure = figure_names.size() - 1;
+
+struct Objective {
+    std::size_t figure = 0;
+    bool is_maximized = false;
+};
+
+struct Constraint {
+    std::size_t figure = 0;
+    bool is_minimum = false;
+    double limit = 0;
+};
+
+struct SlurmSettings {
+    std::int64_t tasks = 16;
+    /// For `sbatch`.
+    std::vector<std::string> options;
+};
+
+struct Sweep {
+    std::filesystem::path path;
+    Space space;
+    bool has_accuracy = false;
+    std::vector<Objective> objectives;
+    std::vector<Constraint> constraints;
+    /// For one point, and for the values of one quantization.
+    std::optional<double> timeout_seconds;
+    SlurmSettings slurm;
+};
+
+Sweep read_sweep(const std::string& file_or_preset);
+
+}  // namespace qboard::explore

@@ -1,0 +1,152 @@
+#include "sim/report/trace.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+
+#include "sim/report/report.h"
+#include "sim/report/trace_writer.h"
+
+namespace qboard::report {
+namespace {
+
+struct Kind {
+    const char* name;
+    const char* file;
+    std::unique_ptr<TraceWriter> (*make)(const TraceContext&, std::ostream&);
+};
+
+constexpr std::array<Kind, 4> kinds{{{"perfetto", "trace.perfetto.json", perfetto_writer},
+                                     {"vcd", "trace.vcd", vcd_writer},
+                                     {"csv", "trace.csv", csv_writer},
+                                     {"dram", "trace.dram.txt", address_writer}}};
+
+std::vector<bool> choose_layers(const std::vector<std::string>& names, const std::vector<std::string>& patterns) {
+    std::vector<bool> chosen(names.size(), patterns.empty());
+    for (const std::string& pattern : patterns) {
+        const bool is_name = std::ranges::count(names, pattern) > 0;
+        bool matches = false;
+        for (std::size_t layer = 0; layer < names.size(); ++layer) {
+            if (is_name ? names[layer] == pattern : fnmatch(pattern.c_str(), names[layer].c_str(), 0) == 0)
+                chosen[layer] = matches = true;
+        }
+        if (!matches) {
+            throw io::InputError(io::place_of("--trace-layer " + pattern),
+                                 "no layer has such a name; " + io::suggestion(pattern, names));
+        }
+    }
+    return chosen;
+}
+
+std::vector<std::string> unit_names(const cost::BoardConfig& board) {
+    std::vector<std::string> names{"mac_array", "quantizer", "vector", "controller"};
+    for (int channel = 0; channel < board.dma.channels; ++channel) names.push_back(fmt::format("dma{}", channel));
+    return names;
+}
+
+}  // namespace
+
+std::vector<std::string> trace_kinds() {
+    std::vector<std::string> names(kinds.size());
+    std::ranges::transform(kinds, names.begin(), &Kind::name);
+    return names;
+}
+
+std::string operation_name(const isa::Operation& operation) {
+    constexpr std::array<const char*, std::variant_size_v<isa::Operation>> names{
+        "transfer", "multiply", "requantize", "convert", "inspect", "select", "unary", "binary", "pool", "row", "end"};
+    const auto* transfer = std::get_if<isa::Transfer>(&operation);
+    if (transfer == nullptr) return names[operation.index()];
+    return fmt::format("{} {}{}", transfer->direction == isa::Direction::load ? "load" : "store",
+                       role_names[static_cast<int>(transfer->role)],
+                       transfer->space == isa::Space::dram ? "" : " on chip");
+}
+
+std::string format_text(const isa::Operation& operation) {
+    return std::visit(
+        [](const auto& command) -> std::string {
+            if constexpr (requires { command.weights; }) {
+                return numeric::name_of(command.input.format) + "*" + numeric::name_of(command.weights.format);
+            } else if constexpr (requires { command.output; }) {
+                return numeric::name_of(command.output.format);
+            } else if constexpr (requires { command.result; }) {
+                return numeric::name_of(command.result.tile.format);
+            } else {
+                return "";
+            }
+        },
+        operation);
+}
+
+struct Tracer::QueueState {
+    /// When each command that has not started entered the queue.
+    std::deque<std::uint64_t> waiting;
+    std::uint32_t started = 0;
+    TracedCommand running;
+};
+
+Tracer::Tracer(const TraceOptions& options, const cost::CostModel& model, std::vector<std::string> layer_names,
+               io::OutputFolder& folder)
+    : queues_(isa::queue_count) {
+    std::vector<bool> is_traced = choose_layers(layer_names, options.layers);
+    context_ = std::make_unique<TraceContext>(
+        TraceContext{model, std::move(layer_names), std::move(is_traced), unit_names(model.config())});
+    for (const Kind& kind : kinds) {
+        folder.retire(kind.file);
+        if (std::ranges::count(options.kinds, kind.name) > 0)
+            writers_.push_back(kind.make(*context_, folder.open(kind.file)));
+    }
+}
+
+Tracer::~Tracer() = default;
+
+void Tracer::queued(std::uint64_t cycle, const isa::Command& command) {
+    if (!context_->is_traced[command.layer]) return;
+    queues_[command.queue].waiting.push_back(cycle);
+    for (const auto& writer : writers_) writer->queued(cycle, command.queue);
+}
+
+void Tracer::started(std::uint64_t cycle, const isa::Command& command, const cost::Cost& cost) {
+    QueueState& queue = queues_[command.queue];
+    ++queue.started;
+    if (!context_->is_traced[command.layer]) return;
+    cost::Activity activity;
+    context_->model.price(command.operation, &activity);
+    const auto sum = [](const auto& bytes) { return std::reduce(bytes.begin(), bytes.end()); };
+    queue.running = {.command = command,
+                     .number = queue.started,
+                     .queued = queue.waiting.front(),
+                     .start = cycle,
+                     .cost = cost,
+                     .macs = activity.macs,
+                     .dram_read_bytes = sum(activity.dram.read),
+                     .dram_write_bytes = sum(activity.dram.written)};
+    queue.waiting.pop_front();
+    for (const auto& writer : writers_) writer->started(queue.running);
+}
+
+void Tracer::finished(std::uint64_t cycle, const isa::Command& command) {
+    if (!context_->is_traced[command.layer]) return;
+    TracedCommand& running = queues_[command.queue].running;
+    running.end = cycle;
+    for (const auto& writer : writers_) writer->finished(running);
+}
+
+void Tracer::spent(std::uint64_t begin, std::uint64_t end, std::uint32_t layer, std::optional<cost::Stall> stall) {
+    if (!context_->is_traced[layer]) return;
+    for (const auto& writer : writers_) writer->spent(begin, end, layer, stall);
+}
+
+void Tracer::layer_ended(std::uint64_t cycle, std::uint32_t layer) {
+    if (!context_->is_traced[layer]) return;
+    for (const auto& writer : writers_) writer->layer_ended(cycle, layer);
+}
+
+void Tracer::close(const io::Node& report) {
+    for (const auto& writer : writers_) writer->close(report);
+}
+
+}  // namespace qboard::report
