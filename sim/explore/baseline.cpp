@@ -138,7 +138,7 @@ Node measure_baseline(const runtime::RunOptions& options) {
     if (!options.computes_values()) return baseline_of(runtime::run(options), nullptr);
     const cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
     const runtime::Workload workload = runtime::load_workload(options);
-    const compiler::Schedule schedule = compiler::compile(workload.declared, board, options.batch);
+    const compiler::Schedule schedule = runtime::compile(workload.declared, board, options.batch);
     const runtime::RunData data = runtime::open_data(workload, options);
     std::string outputs;
     const auto [values, timing] = runtime::evaluate(

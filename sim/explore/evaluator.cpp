@@ -46,7 +46,7 @@ std::optional<compiler::Schedule> schedule_if_it_fits(const graph::Plan& plan, c
     try {
         cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
         board.accumulator.bits.reset();
-        compiler::Schedule schedule = compiler::compile(plan, board, options.batch);
+        compiler::Schedule schedule = runtime::compile(plan, board, options.batch);
         runtime::time_batch(plan, schedule);
         return schedule;
     } catch (const io::InputError&) {
@@ -156,7 +156,7 @@ void Evaluator::restore_values(Loaded& loaded) const {
 
 Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, std::int64_t batch) {
     const runtime::Workload& workload = loaded.workload;
-    const compiler::Schedule schedule = compiler::compile(workload.declared, board, batch);
+    const compiler::Schedule schedule = runtime::compile(workload.declared, board, batch);
     Node report;
     if (loaded.values) {
         const runtime::Values& values = *loaded.values;
