@@ -45,8 +45,13 @@ void lay_over(cost::BoardConfig& config, const io::Node& settings, int depth) {
 
 cost::BoardConfig read_board(const std::filesystem::path& path, int depth) {
     if (is_scalesim(path)) return read_scalesim_board(path).config;
+    const io::Node settings = io::read_yaml(path);
+    if (settings.is_null()) {
+        throw io::InputError(io::place_of(path.string()),
+                             "this board file is empty; write `base: edge` for the default board");
+    }
     cost::BoardConfig config;
-    lay_over(config, io::read_yaml(path), depth);
+    lay_over(config, settings, depth);
     return config;
 }
 

@@ -66,6 +66,7 @@ TEST_CASE("a bad board names its place and the cure") {
         {"dram: {part: hbm}", "bad.yaml:1:14", "hbm2"},
         {"dram: {rfc: 7000}", "bad.yaml:1:7", "refi"},
         {"dram: {bytes_per_cycle: 0}", "bad.yaml:1:25", "auto"},
+        {"# to do", "bad.yaml", "empty"},
         {"base: tinny", "bad.yaml:1:7", "tiny"},
         {"base: bad.yaml", "bad.yaml:1:7", "preset"},
     }));

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "tests/sim/runtime/timed_network.h"
+#include "tests/support/catch.h"
+
+// Small layers that other simulators have timed or counted wrongly, from a network file to the report.
+namespace qboard::test {
+namespace {
+
+using Settings = std::vector<std::string>;
+
+io::Node time_layer(std::string_view shape, std::string_view layer, const Settings& settings = {}) {
+    const std::string network = fmt::format("input: {{shape: [{}]}}\nlayers:\n  - {{name: it, {}}}\n", shape, layer);
+    return row_named(timing_report(network, settings), "it");
+}
+
+io::Node time_gemm(int m, int k, int n, const Settings& settings = {}) {
+    return time_layer(fmt::format("{}, {}", m, k), fmt::format("type: dense, outputs: {}, bias: false", n), settings);
+}
+
+TEST_CASE("a 4x4x4 layer computes for 10 cycles on a 4x4 output-stationary array") {
+    const Settings array{"board.mac_array.rows=4", "board.mac_array.cols=4", "board.mac_array.dataflow=os"};
+    CHECK(figure(time_gemm(4, 4, 4, array), "compute_cycles") == 10);
+}
+
+TEST_CASE("ideal memory removes the memory stalls") {
+    CHECK(figure(time_gemm(1, 512, 512).at("stalls"), "dram_read") > 0);
+    const io::Node stalls = time_gemm(1, 512, 512, {"board.dram.part=ideal"}).at("stalls");
+    CHECK(figure(stalls, "dram_read") + figure(stalls, "dram_write") == 0);
+}
+
+TEST_CASE("utilization is MACs over cycles and the peak") {
+    const int m = GENERATE(1, 256);
+    const io::Node layer = time_gemm(m, 768, 256, {"board.mac_array.rows=128", "board.mac_array.cols=128"});
+    CHECK(figure(layer, "macs") == m * 196608);
+    CHECK(figure(layer, "utilization") == Approx(m * 196608 / (figure(layer, "cycles") * 16384)));
+}
+
+TEST_CASE("a slow DRAM bounds a product, and a small scratchpad slows it further") {
+    const auto cycles = [](const std::string& kib) {
+        const Settings board{"board.dram.bytes_per_cycle=1", "board.scratchpad.size_kib=" + kib};
+        return figure(time_gemm(1024, 1024, 1024, board), "cycles");
+    };
+    CHECK(cycles("8192") >= 3145728);
+    CHECK(cycles("256") > cycles("8192"));
+}
+
+TEST_CASE("padding is not read, and a pool is not free") {
+    const io::Node conv = time_layer("1, 4, 4", "type: conv, filters: 1, kernel: 3, padding: 1");
+    CHECK(figure(conv.at("bytes").at("dram").at("read"), "input") == 16);
+    const io::Node pool = time_layer("16, 8, 8", "type: maxpool, kernel: 2, stride: 2");
+    CHECK(figure(pool, "dram_read_bytes") == 1024);
+    CHECK(figure(pool, "dram_write_bytes") == 256);
+    CHECK(figure(pool, "compute_cycles") > 0);
+}
+
+TEST_CASE("narrow formats run at the board's rate for them") {
+    const std::string rate = "board.mac_array.rates.4x4=4";
+    CHECK(figure(time_gemm(256, 256, 256, {rate}), "compute_cycles") >= 16384);
+    const io::Node narrow =
+        time_gemm(256, 256, 256, {rate, "quant.weights.format=int4", "quant.activations.format=int4"});
+    CHECK(figure(narrow, "compute_cycles") >= 4096);
+    CHECK(figure(narrow, "compute_cycles") < 8192);
+}
+
+TEST_CASE("the report's MAC energy is the table's") {
+    const double pj = GENERATE(0.23, 0.46);
+    const io::Node layer = time_gemm(10, 10, 10, {fmt::format("board.technology.int8_mac_pj={}", pj)});
+    CHECK(figure(layer.at("energy_by_component_uj"), "mac_array") * 1e6 == Approx(1000 * pj));
+}
+
+}  // namespace
+}  // namespace qboard::test
