@@ -53,3 +53,11 @@ qboard_folder_test(sim/explore)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME validation COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/validate.py --check --qboard $<TARGET_FILE:qboard>)
 set_tests_properties(validation PROPERTIES SKIP_RETURN_CODE 77)
+
+# These drive the built program as users do, and check it against Python peers. Each folder is one test.
+set(QBOARD_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
+foreach(folder cli explore onnx plot)
+    add_test(NAME python_${folder} COMMAND ${QBOARD_PYTHON} -m pytest -q -rs -p no:cacheprovider ${folder}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+    set_tests_properties(python_${folder} PROPERTIES ENVIRONMENT QBOARD=$<TARGET_FILE:qboard>)
+endforeach()
