@@ -22,7 +22,7 @@ endfunction()
 
 qboard_folder_test(models/numeric)
 
-qboard_folder_test(models/isa PkgConfig::HIGHWAY)
+qboard_folder_test(models/isa)
 
 qboard_folder_test(models/cost)
 
@@ -40,7 +40,7 @@ qboard_folder_test(sim/import qboard_reference onnx_messages)
 
 qboard_folder_test(sim/reference)
 
-qboard_folder_test(sim/quant qboard_import PkgConfig::HIGHWAY)
+qboard_folder_test(sim/quant qboard_import)
 
 qboard_folder_test(sim/compiler)
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "models/isa/views.h"
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/packing.h"
 #include "models/numeric/wide.h"
 
@@ -57,11 +58,13 @@ Exceptions pool_in(const Pool& pool, const Tile& input, Total least, ChipMemory 
         std::ranges::copy(sums_of<Total>(memory, pool.partials, count), totals.begin());
     }
     const Level* levels = levels_of<Level>(input, first_operand).data();
-    if (pool.takes_maximum) {
-        join_windows(pool, levels, totals.data(), [](Total a, Total b) { return std::max(a, b); });
-    } else {
-        join_windows(pool, levels, totals.data(), std::plus<Total>());
-    }
+    numeric::vectorized([=] {
+        if (pool.takes_maximum) {
+            join_windows(pool, levels, totals.data(), [](Total a, Total b) { return std::max(a, b); });
+        } else {
+            join_windows(pool, levels, totals.data(), std::plus<Total>());
+        }
+    });
     return pool.is_last ? write(totals, pool.result, memory) : Exceptions{};
 }
 
@@ -125,8 +128,12 @@ Exceptions execute(const Binary& command, ChipMemory memory) {
     const Tile right = input_of(memory, command.right, left.elements, "right");
     if (left.format.is_float() || right.format.is_float() ||
         is_exact_in_binary64(command.function, left.format, right.format)) {
-        const auto values = levels_of<double>(left, first_operand);
-        numeric::apply(command.function, values, levels_of<double>(right, second_operand));
+        const auto values = results.take<double>(left.elements);
+        const auto apply_to = [&]<class Level>(Level) {
+            numeric::apply(command.function, levels_of<Level>(left, first_operand).data(),
+                           levels_of<Level>(right, second_operand).data(), values);
+        };
+        has_short_levels(left.format) && has_short_levels(right.format) ? apply_to(std::int16_t{}) : apply_to(double{});
         return write(values, command.result, memory);
     }
     const auto values = results.take<Int128>(left.elements);
@@ -142,10 +149,14 @@ Exceptions execute(const Pool& command, ChipMemory memory) {
     const Tile input = input_of(memory, command.input, elements, "input");
     const std::size_t taps = elements_of({command.rows.taps, command.cols.taps});
     // The parts of one window share their totals' type, and no part knows how many taps the others have.
-    const bool sums_are_exact =
-        command.is_first && command.is_last &&
-        numeric::bit_length(Int128{largest_magnitude(input.format)} * taps) <= numeric::binary64_bits;
-    if (input.format.is_float() || command.takes_maximum || sums_are_exact) {
+    const bool is_whole = command.is_first && command.is_last;
+    const auto sums_fit = [&](int bits) {
+        return is_whole && numeric::bit_length(Int128{largest_magnitude(input.format)} * taps) <= bits;
+    };
+    if (has_short_levels(input.format) && sums_fit(31)) {
+        return pool_in<std::int16_t>(command, input, std::numeric_limits<std::int32_t>::min(), memory);
+    }
+    if (input.format.is_float() || command.takes_maximum || sums_fit(numeric::binary64_bits)) {
         return pool_in<double>(command, input, -std::numeric_limits<double>::infinity(), memory);
     }
     return pool_in<std::int64_t>(command, input, Int128{0}, memory);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "models/numeric/elementwise.h"
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/wide.h"
 
 namespace qboard::numeric {
@@ -79,16 +80,21 @@ float apply(const BinaryFunction& function, float left, float right) {
     return static_cast<float>(combine<double>(function.kind, left, right, function.left_factor, function.right_factor));
 }
 
-void apply(const BinaryFunction& function, std::span<double> left, std::span<const double> right) {
-    const auto apply_all = [&, left_factor = function.left_factor,
-                            right_factor = function.right_factor](BinaryKind kind) {
+template <class Level>
+void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<double> results) {
+    const auto apply_all = [=](BinaryKind kind) {
         // Adding 0 turns a product's -0 into the 0 that integers give.
-        for (std::size_t i = 0; i < left.size(); ++i)
-            left[i] = combine(kind, left[i], right[i], left_factor, right_factor) + 0.0;
+        for (std::size_t i = 0; i < results.size(); ++i)
+            results[i] = combine<double>(kind, left[i], right[i], function.left_factor, function.right_factor) + 0.0;
     };
-    // With the kind a constant, the loop of the commonest one vectorizes.
-    function.kind == BinaryKind::add ? apply_all(BinaryKind::add) : apply_all(function.kind);
+    // With the kind a constant, the loops of the commonest ones vectorize.
+    if (function.kind == BinaryKind::add) return vectorized([=] { apply_all(BinaryKind::add); });
+    if (function.kind == BinaryKind::multiply) return vectorized([=] { apply_all(BinaryKind::multiply); });
+    apply_all(function.kind);
 }
+
+template void apply(const BinaryFunction&, const std::int16_t*, const std::int16_t*, std::span<double>);
+template void apply(const BinaryFunction&, const double*, const double*, std::span<double>);
 
 bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right) {
     const double a = static_cast<double>(largest_magnitude(left)) * function.left_factor;

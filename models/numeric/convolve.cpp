@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/product_kernels.h"
 #include "models/numeric/scratch.h"
 #include "models/numeric/wide.h"
@@ -14,13 +15,25 @@ namespace {
 /// Shorter exact chunks would spend more on widening their sums than on multiplying.
 constexpr int least_chunk_bits = 6;
 
+bool is_depthwise(const Convolution& shape) { return shape.groups > 1 && shape.in_channels == 1; }
+
+/// Lasts until the next call.
+template <class Level>
+std::span<Level> decode_weights(const Tile& weights) {
+    thread_local Scratch scratch;
+    const auto levels = scratch.take<Level>(weights.elements);
+    decode_tile(weights, levels);
+    return levels;
+}
+
 /// A convolution as the kernels' offsets. One is in use at a time.
 template <class Level>
 class Walk {
 public:
-    explicit Walk(const Convolution& shape)
+    explicit Walk(const Convolution& shape, std::uint8_t origin = 0)
         : shape_(shape),
-          is_depthwise_(shape.groups > 1 && shape.in_channels == 1),
+          origin_(origin),
+          is_depthwise_(is_depthwise(shape)),
           pixel_size_(shape.groups * (is_depthwise_ ? shape.out_channels : shape.in_channels)) {
         list_pixels();
         list_steps();
@@ -41,13 +54,6 @@ public:
         return levels;
     }
 
-    std::span<Level> decode_weights() const {
-        thread_local Scratch scratch;
-        const auto levels = scratch.take<Level>(shape_.weights.elements);
-        decode_tile(shape_.weights, levels);
-        return levels;
-    }
-
     /// Takes up to `count` steps from `first`.
     template <class Weight>
     void multiply(const Level* input, const Weight* weights, SumOf<Level>* sums, bool accumulates,
@@ -57,8 +63,8 @@ public:
         const std::size_t columns = is_depthwise_ ? stride : shape_.out_channels;
         const auto steps = steps_.subspan(first, std::min(count, steps_.size() - first));
         for (std::size_t column = 0; column < stride; column += columns, input += shape_.in_channels) {
-            kernel(
-                {input, weights + column, sums + column, pixels_, steps, columns, stride, is_depthwise_, accumulates});
+            kernel({input, weights + column, sums + column, pixels_, steps, columns, stride, is_depthwise_, accumulates,
+                    origin_});
         }
     }
 
@@ -70,7 +76,9 @@ public:
         const auto part = scratch.take<SumOf<Level>>(sums.size());
         for (std::size_t first = 0; first < steps(); first += chunk) {
             multiply(input, weights, part.data(), false, first, chunk);
-            for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += widen(part[i]);
+            vectorized([=] {
+                for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += widen(part[i]);
+            });
         }
     }
 
@@ -94,7 +102,7 @@ private:
         thread_local Scratch scratch;
         const SlidingAxis rows = shape_.rows;
         const SlidingAxis cols = shape_.cols;
-        // Where a row of taps is one run of the input, pairs cross taps, so 3 channels waste next to nothing.
+        // Where a row of taps is one run of the input, steps cross taps, so 3 channels waste next to nothing.
         const std::uint32_t joined_taps = shape_.groups == 1 && cols.dilation == 1 ? cols.taps : 1;
         const std::uint32_t run = joined_taps * shape_.in_channels;
         Step* const first = scratch.take<Step>(std::size_t{rows.taps} * cols.taps * shape_.in_channels).data();
@@ -104,37 +112,79 @@ private:
             for (std::uint32_t col = 0; col < cols.taps; col += joined_taps, weight_row += run) {
                 const std::uint32_t start = (row * rows.dilation * cols.inputs + col * cols.dilation) * pixel_size_;
                 for (std::uint32_t i = 0; i < run; i += terms_per_step<Level>)
-                    *next++ = {start + i, weight_row + i, i + 1 < run};
+                    *next++ = {start + i, weight_row + i, std::min(terms_per_step<Level>, run - i)};
             }
         }
         steps_ = {first, next};
     }
 
     const Convolution& shape_;
+    std::uint8_t origin_;
     bool is_depthwise_;
     std::uint32_t pixel_size_;
     std::span<std::uint32_t> pixels_;
     std::span<const Step> steps_;
 };
 
+/// Calls `use` with the weights' levels: the codes themselves if they are `int8`, and otherwise in 16 bits.
+template <class Use>
+void with_short_weights(const Tile& weights, Use use) {
+    if (const Format& format = weights.format;
+        format.bits == 8 && format.kind == FormatKind::integer && format.is_signed && lowest_level(format) == -128) {
+        use(reinterpret_cast<const std::int8_t*>(weights.codes));
+    } else {
+        use(decode_weights<std::int16_t>(weights).data());
+    }
+}
+
+bool multiplies_bytes(const Convolution& shape) {
+    const auto lies_within = [](const Format& format, std::int64_t lowest) {
+        return has_short_levels(format) && !format.is_block_scaled() && lowest_level(format) >= lowest &&
+               highest_level(format) <= lowest + 255;
+    };
+    return instruction_set() == InstructionSet::avx512_vnni && !is_depthwise(shape) &&
+           lies_within(shape.input.format, lowest_level(shape.input.format)) && lies_within(shape.weights.format, -128);
+}
+
+/// The kernel takes inputs as unsigned bytes that count from the lowest level, which unsigned 8-bit codes already are.
+void convolve_bytes(const Convolution& shape, std::span<std::int32_t> sums) {
+    const Tile& tile = shape.input;
+    const auto origin = static_cast<std::uint8_t>(-lowest_level(tile.format));
+    const auto* input = reinterpret_cast<const std::uint8_t*>(tile.codes);
+    if (tile.format.bits != 8 || tile.format.kind != FormatKind::integer || tile.format.is_signed) {
+        thread_local Scratch level_scratch;
+        thread_local Scratch byte_scratch;
+        const auto levels = level_scratch.take<std::int16_t>(tile.elements);
+        std::uint8_t* bytes = byte_scratch.take<std::uint8_t>(tile.elements).data();
+        decode_tile(tile, levels);
+        vectorized([=] { std::ranges::transform(levels, bytes, [=](std::int16_t level) { return level + origin; }); });
+        input = bytes;
+    }
+    const Walk<std::uint8_t> walk(shape, origin);
+    with_short_weights(shape.weights,
+                       [&](const auto* weights) { walk.multiply(input, weights, sums.data(), shape.accumulates); });
+}
+
 template <class Sum>
 void convolve_shorts(const Convolution& shape, std::size_t chunk, std::span<Sum> sums) {
     const Walk<std::int16_t> walk(shape);
     const std::int16_t* input = walk.decode_input().data();
-    const auto with = [&](const auto* weights) {
+    with_short_weights(shape.weights, [&](const auto* weights) {
         if constexpr (std::is_same_v<Sum, std::int32_t>) {
             walk.multiply(input, weights, sums.data(), shape.accumulates);
         } else {
             if (!shape.accumulates) std::ranges::fill(sums, 0);
             walk.add_in_chunks(input, weights, chunk, sums, [](std::int32_t sum) { return sum; });
         }
-    };
-    const Format& format = shape.weights.format;
-    if (format.bits == 8 && lowest_level(format) == -128 && format.kind == FormatKind::integer && format.is_signed) {
-        with(reinterpret_cast<const std::int8_t*>(shape.weights.codes));
-    } else {
-        with(walk.decode_weights().data());
-    }
+    });
+}
+
+/// Every bit that is set in some magnitude.
+std::uint64_t used_bits(std::span<const double> levels) {
+    // Adding 2^52 leaves a whole number in the low bits.
+    std::uint64_t bits = 0;
+    for (const double level : levels) bits |= std::bit_cast<std::uint64_t>(std::abs(level) + 0x1p52);
+    return bits & ((std::uint64_t{1} << widest_level_bits) - 1);
 }
 
 /// Cuts levels into fields of bits, whose products binary64 can add exactly. Only the bits that this tile uses count,
@@ -142,7 +192,7 @@ void convolve_shorts(const Convolution& shape, std::size_t chunk, std::span<Sum>
 class Limbs {
 public:
     explicit Limbs(std::span<const double> levels) : levels_(levels) {
-        const std::uint64_t used = product_kernels().used_bits(levels);
+        const std::uint64_t used = vectorized([=] { return used_bits(levels); });
         lowest_bit_ = used == 0 ? 0 : std::countr_zero(used);
         length_ = bit_length(used) - lowest_bit_;
     }
@@ -157,8 +207,10 @@ public:
         if (count_ == 1) return levels_.data();
         const auto parts = scratch.take<double>(levels_.size());
         const std::int64_t mask = ((std::int64_t{1} << bits()) - 1) << lowest_bit(limb);
-        std::ranges::transform(levels_, parts.begin(), [mask](double level) {
-            return std::copysign(static_cast<double>(static_cast<std::int64_t>(std::abs(level)) & mask), level);
+        vectorized([=, levels = levels_] {
+            std::ranges::transform(levels, parts.begin(), [mask](double level) {
+                return std::copysign(static_cast<double>(static_cast<std::int64_t>(std::abs(level)) & mask), level);
+            });
         });
         return parts.data();
     }
@@ -176,7 +228,7 @@ void convolve_doubles(const Convolution& shape, std::span<Sum> sums) {
     thread_local Scratch weight_scratch;
     const Walk<double> walk(shape);
     Limbs input(walk.decode_input());
-    Limbs weights(walk.decode_weights());
+    Limbs weights(decode_weights<double>(shape.weights));
     const auto chunk_bits = [&] { return binary64_bits - input.bits() - weights.bits(); };
     while (chunk_bits() < std::min(least_chunk_bits, bit_length(walk.steps()))) {
         (input.bits() >= weights.bits() ? input : weights).split_further();
@@ -202,11 +254,15 @@ template <class Sum>
 void convolve(const Convolution& convolution, std::span<Sum> sums) {
     if constexpr (std::is_same_v<Sum, float>) {
         const Walk<float> walk(convolution);
-        walk.multiply(walk.decode_input().data(), walk.decode_weights().data(), sums.data(), convolution.accumulates);
+        walk.multiply(walk.decode_input().data(), decode_weights<float>(convolution.weights).data(), sums.data(),
+                      convolution.accumulates);
     } else {
-        const std::int64_t input = largest_magnitude(convolution.input.format);
-        const std::int64_t weights = largest_magnitude(convolution.weights.format);
-        if (std::max(input, weights) <= std::numeric_limits<std::int16_t>::max()) {
+        if constexpr (std::is_same_v<Sum, std::int32_t>) {
+            if (multiplies_bytes(convolution)) return convolve_bytes(convolution, sums);
+        }
+        if (has_short_levels(convolution.input.format) && has_short_levels(convolution.weights.format)) {
+            const std::int64_t input = largest_magnitude(convolution.input.format);
+            const std::int64_t weights = largest_magnitude(convolution.weights.format);
             const std::size_t chunk = std::numeric_limits<std::int32_t>::max() / (2 * input * weights);
             if (sizeof(Sum) == 4 || bit_length(2 * chunk) >= least_chunk_bits)
                 return convolve_shorts(convolution, chunk, sums);

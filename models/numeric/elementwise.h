@@ -29,8 +29,9 @@ ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, 
 Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right);
 float apply(const BinaryFunction& function, float left, float right);
 
-/// Replaces each `left` by its result. For levels, this is exact where `is_exact_in_binary64` says so.
-void apply(const BinaryFunction& function, std::span<double> left, std::span<const double> right);
+/// For levels, this is exact where `is_exact_in_binary64` says so. `Level` is `std::int16_t` or `double`.
+template <class Level>
+void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<double> results);
 bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right);
 
 enum class UnaryKind : std::uint8_t {

@@ -2,16 +2,11 @@
 
 #include <cstring>
 
-#include "models/numeric/targets.h"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "models/numeric/packing.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+#include "models/numeric/instruction_set.h"
 
 // Eight codes are `bits` whole bytes. Three halvings move them within one word, in loops that compilers vectorize.
-HWY_BEFORE_NAMESPACE();
-namespace qboard::numeric::HWY_NAMESPACE {
+namespace qboard::numeric {
+namespace {
 
 struct Halves {
     std::uint64_t of_eight;
@@ -24,7 +19,7 @@ Halves low_halves(int bits) {
             code_mask(bits) * std::uint64_t{0x0001000100010001}};
 }
 
-void spread(const std::byte* HWY_RESTRICT packed, int bits, std::size_t count, std::uint64_t* HWY_RESTRICT words) {
+void spread(const std::byte* __restrict packed, int bits, std::size_t count, std::uint64_t* __restrict words) {
     for (std::size_t i = 0; i < count; ++i) std::memcpy(&words[i], packed + i * bits, 8);
     const Halves low = low_halves(bits);
     for (std::size_t i = 0; i < count; ++i) {
@@ -49,19 +44,12 @@ void squeeze(std::uint8_t* codes, int bits, std::size_t count) {
     for (std::size_t i = 1; i < count; ++i) std::memmove(codes + i * bits, codes + 8 * i, 8);
 }
 
-}  // namespace qboard::numeric::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace qboard::numeric {
-
-HWY_EXPORT(spread);
-HWY_EXPORT(squeeze);
+}  // namespace
 
 std::span<const std::uint8_t> unpack_narrow(const Tile& tile, Scratch& scratch) {
     if (tile.format.bits == 8) return {reinterpret_cast<const std::uint8_t*>(tile.codes), tile.elements};
     const auto words = scratch.take<std::uint64_t>((tile.elements + 7) / 8);
-    HWY_DYNAMIC_DISPATCH(spread)(tile.codes, tile.format.bits, words.size(), words.data());
+    vectorized([=] { spread(tile.codes, tile.format.bits, words.size(), words.data()); });
     return {reinterpret_cast<const std::uint8_t*>(words.data()), tile.elements};
 }
 
@@ -80,7 +68,7 @@ void pack(std::span<std::uint8_t> codes, const Tile& tile) {
     const int bits = tile.format.bits;
     if (bits < 8) {
         std::memset(codes.data() + codes.size(), 0, 8);
-        HWY_DYNAMIC_DISPATCH(squeeze)(codes.data(), bits, (codes.size() + 7) / 8);
+        vectorized([=] { squeeze(codes.data(), bits, (codes.size() + 7) / 8); });
     }
     std::memcpy(tile.codes, codes.data(), (codes.size() * bits + 7) / 8);
 }
@@ -103,4 +91,3 @@ void pack(std::span<Code> codes, const Tile& tile) {
 }
 
 }  // namespace qboard::numeric
-#endif

@@ -1,7 +1,5 @@
 #include "models/numeric/product_kernels.h"
 
-#include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "models/numeric/scratch.h"
@@ -33,11 +31,15 @@ HWY_INLINE hn::Vec<D> load_widened(D d, const Source* source) {
     }
 }
 
-/// An integer lane holds a pair of 16-bit levels.
-template <class D, class V>
+/// An integer lane holds all the terms of a step.
+template <class Level, class D, class V>
 HWY_INLINE V multiply_add(D d, V a, V b, V sum) {
-    if constexpr (std::is_floating_point_v<hn::TFromD<D>>) {
+    if constexpr (std::is_floating_point_v<Level>) {
         return hn::MulAdd(a, b, sum);
+    } else if constexpr (sizeof(Level) == 1) {
+        // Unsigned times signed bytes, without saturation. Highway 1.0 has no such operation.
+        asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+        return sum;
     } else {
 #if HWY_TARGET == HWY_SCALAR
         const auto term = [&](int shift) {
@@ -61,25 +63,46 @@ struct Panel {
     const Level* input;
     const SumOf<Level>* weights;
     SumOf<Level>* sums;
+    /// Bytes only: what their origin adds to each column's sum.
+    const SumOf<Level>* excess;
     std::span<const Step> steps;
     std::size_t columns;
     std::size_t stride;
     bool accumulates;
 };
 
-template <std::size_t vectors, class Weight, class Sum>
+template <std::size_t vectors, class Level, class Weight, class Sum>
 void pack_weights(const Weight* weights, std::size_t stride, std::span<const Step> steps, Sum* HWY_RESTRICT packed) {
     const hn::ScalableTag<Sum> d;
     for (const Step step : steps) {
         const Weight* row = weights + step.weight_row * stride;
         for (std::size_t v = 0; v < vectors; ++v, row += lanes<Sum>, packed += lanes<Sum>) {
-            auto terms = load_widened(d, row);
             if constexpr (std::is_integral_v<Sum>) {
-                terms = hn::And(terms, hn::Set(d, 0xFFFF));
-                if (step.has_second_term) terms = hn::Or(terms, hn::ShiftLeft<16>(load_widened(d, row + stride)));
+                constexpr int bits = 8 * sizeof(Level);
+                auto terms = hn::Zero(d);
+                for (std::uint32_t term = 0; term < terms_per_step<Level> && term < step.terms; ++term) {
+                    const auto mask = static_cast<Sum>(((1U << bits) - 1) << (term * bits));
+                    terms = hn::OrAnd(terms, hn::ShiftLeftSame(load_widened(d, row + term * stride), term * bits),
+                                      hn::Set(d, mask));
+                }
+                hn::Store(terms, d, packed);
+            } else {
+                hn::Store(hn::LoadU(d, row), d, packed);
             }
-            hn::Store(terms, d, packed);
         }
+    }
+}
+
+template <std::size_t vectors, class Sum>
+void multiply_origin(std::uint8_t origin, const Sum* packed, std::size_t steps, Sum* sums) {
+    const hn::ScalableTag<Sum> d;
+    const auto origins = hn::Set(d, static_cast<Sum>(origin * 0x01010101U));
+    for (std::size_t v = 0; v < vectors; ++v) {
+        auto total = hn::Zero(d);
+        for (std::size_t step = 0; step < steps; ++step)
+            total =
+                multiply_add<std::uint8_t>(d, origins, hn::Load(d, packed + (step * vectors + v) * lanes<Sum>), total);
+        hn::Store(total, d, sums + v * lanes<Sum>);
     }
 }
 
@@ -96,6 +119,8 @@ HWY_INLINE void multiply_block(const Panel<Level>& panel, const std::uint32_t* p
         inputs[p] = panel.input + pixel_offsets[p];
         for (std::size_t v = 0; v < vectors; ++v) {
             totals[p][v] = panel.accumulates ? hn::LoadU(d, sums + p * stride + v * lanes<Sum>) : hn::Zero(d);
+            if constexpr (sizeof(Level) == 1)
+                totals[p][v] = hn::Sub(totals[p][v], hn::Load(d, panel.excess + v * lanes<Sum>));
         }
     }
 
@@ -109,7 +134,7 @@ HWY_INLINE void multiply_block(const Panel<Level>& panel, const std::uint32_t* p
             for (std::size_t v = 0; v < vectors; ++v) {
                 const auto levels =
                     is_depthwise ? load_widened(d, inputs[p] + offset + v * lanes<Sum>) : hn::Set(d, shared);
-                totals[p][v] = multiply_add(d, levels, hn::Load(d, weights + v * lanes<Sum>), totals[p][v]);
+                totals[p][v] = multiply_add<Level>(d, levels, hn::Load(d, weights + v * lanes<Sum>), totals[p][v]);
             }
         }
         weights += vectors * lanes<Sum>;
@@ -143,16 +168,23 @@ HWY_NOINLINE void multiply_panel(const Panel<Level> panel, std::span<const std::
 
 template <std::size_t vectors, class Level, class Weight>
 void multiply_columns(const Product<Level, Weight>& product, std::size_t first, SumOf<Level>* packed) {
-    pack_weights<vectors>(product.weights + first, product.stride, product.steps, packed);
+    pack_weights<vectors, Level>(product.weights + first, product.stride, product.steps, packed);
+    HWY_ALIGN SumOf<Level> excess[vectors * lanes<SumOf<Level>>] = {};
+    if constexpr (sizeof(Level) == 1) {
+        if (product.origin != 0) multiply_origin<vectors>(product.origin, packed, product.steps.size(), excess);
+    }
     const Panel<Level> panel{.input = product.input + (product.is_depthwise ? first : 0),
                              .weights = packed,
                              .sums = product.sums + first,
+                             .excess = excess,
                              .steps = product.steps,
                              .columns = HWY_MIN(product.columns - first, vectors * lanes<SumOf<Level>>),
                              .stride = product.stride,
                              .accumulates = product.accumulates};
-    product.is_depthwise ? multiply_panel<vectors, true>(panel, product.pixels)
-                         : multiply_panel<vectors, false>(panel, product.pixels);
+    if constexpr (sizeof(Level) > 1) {
+        if (product.is_depthwise) return multiply_panel<vectors, true>(panel, product.pixels);
+    }
+    multiply_panel<vectors, false>(panel, product.pixels);
 }
 
 template <class Level, class Weight>
@@ -165,17 +197,15 @@ void multiply(const Product<Level, Weight>& product) {
     if (first < product.columns) multiply_columns<1>(product, first, packed);
 }
 
-std::uint64_t used_bits(std::span<const double> levels) {
-    // Adding 2^52 leaves a whole number in the low bits.
-    std::uint64_t bits = 0;
-    for (const double level : levels) bits |= std::bit_cast<std::uint64_t>(std::abs(level) + 0x1p52);
-    return bits & ((std::uint64_t{1} << 52) - 1);
-}
-
 const ProductKernels* all_product_kernels() {
-    static constexpr ProductKernels kernels{{multiply<std::int16_t, std::int8_t>, multiply<std::int16_t, std::int16_t>,
-                                             multiply<float, float>, multiply<double, double>},
-                                            used_bits};
+    static constexpr ProductKernels kernels{{
+#if HWY_TARGET == HWY_AVX3
+        multiply<std::uint8_t, std::int8_t>, multiply<std::uint8_t, std::int16_t>,
+#else
+        nullptr, nullptr,
+#endif
+        multiply<std::int16_t, std::int8_t>, multiply<std::int16_t, std::int16_t>, multiply<float, float>,
+        multiply<double, double>}};
     return &kernels;
 }
 
@@ -185,9 +215,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace qboard::numeric {
 
-HWY_EXPORT(all_product_kernels);
-
-const ProductKernels& product_kernels() { return *HWY_DYNAMIC_DISPATCH(all_product_kernels)(); }
+const ProductKernels& product_kernels() { return *QBOARD_DISPATCH(all_product_kernels)(); }
 
 }  // namespace qboard::numeric
 #endif

@@ -7,19 +7,19 @@
 
 namespace qboard::numeric {
 
-/// Terms that one multiply-add takes: a pair of 16-bit levels, or one float.
+/// Terms that one multiply-add takes: four bytes, two 16-bit levels, or one float.
 template <class Level>
-inline constexpr std::uint32_t terms_per_step = sizeof(Level) == 2 ? 2 : 1;
+inline constexpr std::uint32_t terms_per_step = std::is_integral_v<Level> ? 4 / sizeof(Level) : 1;
 
 template <class Level>
-using SumOf = std::conditional_t<sizeof(Level) == 2, std::int32_t, Level>;
+using SumOf = std::conditional_t<std::is_integral_v<Level>, std::int32_t, Level>;
 
-/// One multiply-add along K. A pair lies side by side in the input, and in successive rows of the weights.
+/// One multiply-add along K. Its terms lie side by side in the input, and in successive rows of the weights.
 struct Step {
     /// From a pixel's first input.
     std::uint32_t input_offset;
-    std::uint32_t weight_row : 31;
-    std::uint32_t has_second_term : 1;
+    std::uint32_t weight_row;
+    std::uint32_t terms;
 };
 
 /// `sums[pixel][column] (+)= input[pixels[pixel] + step.input_offset] * weights[step.weight_row][column]`, over the
@@ -37,17 +37,19 @@ struct Product {
     /// Each column reads an input of its own, `column` further on. Steps then have one term.
     bool is_depthwise = false;
     bool accumulates = false;
+    /// Bytes only: the one that stands for level 0.
+    std::uint8_t origin = 0;
 };
 
 template <class Level, class Weight>
 using ProductKernel = void (*)(const Product<Level, Weight>& product);
 
 struct ProductKernels {
-    std::tuple<ProductKernel<std::int16_t, std::int8_t>, ProductKernel<std::int16_t, std::int16_t>,
+    /// Those for bytes need `InstructionSet::avx512_vnni` and weights that fit 8 bits, and are never depthwise.
+    std::tuple<ProductKernel<std::uint8_t, std::int8_t>, ProductKernel<std::uint8_t, std::int16_t>,
+               ProductKernel<std::int16_t, std::int8_t>, ProductKernel<std::int16_t, std::int16_t>,
                ProductKernel<float, float>, ProductKernel<double, double>>
         multiply;
-    /// Every bit that is set in some magnitude, for whole numbers below 2^52.
-    std::uint64_t (*used_bits)(std::span<const double> levels);
 };
 
 /// The best that this processor runs.

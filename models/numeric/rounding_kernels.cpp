@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/numeric/scratch.h"
 #include "models/numeric/targets.h"
 #include "models/numeric/wide.h"
 
@@ -15,7 +16,7 @@ HWY_BEFORE_NAMESPACE();
 namespace qboard::numeric::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using Reals = hn::CappedTag<double, most_double_lanes>;
+using Reals = hn::CappedTag<double, most_lanes / 2>;
 using Wholes = hn::RebindToSigned<Reals>;
 using Real = hn::Vec<Reals>;
 using Whole = hn::Vec<Wholes>;
@@ -176,10 +177,108 @@ Exceptions round_with(std::span<const Value> values, const Scaling& scaling, con
     return {exceptions.saturated, exceptions.invalid};
 }
 
+using Floats = hn::CappedTag<float, most_lanes>;
+constexpr Floats floats;
+constexpr std::size_t float_lanes = hn::MaxLanes(floats);
+
+template <class Value>
+HWY_INLINE hn::Vec<Floats> load_roughly(const Value* values) {
+    if constexpr (std::is_same_v<Value, float>) {
+        return hn::LoadU(floats, values);
+    } else if constexpr (std::is_integral_v<Value>) {
+        return hn::ConvertTo(floats, hn::LoadU(hn::RebindToSigned<Floats>(), values));
+    } else {
+        const auto half = [](const double* first)
+                              HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, Reals>(), load(first)); };
+#if HWY_TARGET == HWY_SCALAR
+        return half(values);
+#else
+        return hn::Combine(floats, half(values + lanes), half(values));
+#endif
+    }
+}
+
+/// A scaling in binary32, as `value * ratio + offset`.
+struct RoughScaling {
+    const float* ratios;
+    const float* offsets;
+    /// Bounds its error, for results within 256 of zero.
+    float error;
+};
+
+/// Lasts until the next call.
+RoughScaling roughen(const Scaling& scaling) {
+    thread_local Scratch scratch;
+    const std::size_t size = scaling.period + most_lanes;
+    float* HWY_RESTRICT ratios = scratch.take<float>(2 * size).data();
+    float* HWY_RESTRICT offsets = ratios + size;
+    std::uint32_t extreme_ratios = 0;
+    // Magnitudes order as their bits do.
+    std::uint32_t largest_offset = 0;
+    for (std::size_t i = 0; i < size; ++i) {
+        ratios[i] = static_cast<float>(scaling.ratios[i]);
+        offsets[i] = static_cast<float>(scaling.biases[i] * scaling.ratios[i]);
+        // Within 2^-64 to 2^64, no overflow or underflow matters.
+        extreme_ratios += (std::bit_cast<std::uint32_t>(ratios[i]) >> 23) - 63 > 127 ? 1 : 0;
+        largest_offset = std::max(largest_offset, std::bit_cast<std::uint32_t>(std::abs(offsets[i])));
+    }
+    // Five roundings, each of at most 2^-24 of the result plus the offset.
+    return {ratios, offsets, extreme_ratios != 0 ? HUGE_VALF : 0x1p-21F * (256 + std::bit_cast<float>(largest_offset))};
+}
+
+/// Binary32 settles nearly every code of up to 8 bits. A vector with a level too near a tie to tell is done exactly.
+template <class Value>
+Exceptions round_to_bytes(std::span<const Value> values, const Scaling& scaling, const Format& format,
+                          std::uint8_t* codes) {
+    const auto all = [](double value) HWY_ATTR { return hn::Set(floats, static_cast<float>(value)); };
+    const auto least = static_cast<double>(lowest_level(format));
+    const auto most = static_cast<double>(highest_level(format));
+    const auto lowest = all(std::clamp(scaling.clamp.lowest, least - 1, most + 1));
+    const auto highest = all(std::clamp(scaling.clamp.highest, least - 1, most + 1));
+    // Adding this rounds a level, and leaves its code in the low bits.
+    const double magic = 0x1.8p23 + format.zero_point;
+    const RoughScaling rough = roughen(scaling);
+    const auto sure_distance = all(0.5 - rough.error);
+    const std::size_t period = scaling.period;
+
+    Exceptions exceptions;
+    std::size_t column = 0;
+    for (std::size_t first = 0; first < values.size();) {
+        std::size_t saturated = 0;
+        for (; first + float_lanes <= values.size(); first += float_lanes) {
+            const auto scaled =
+                hn::MulAdd(load_roughly(values.data() + first), hn::LoadU(floats, rough.ratios + column),
+                           hn::LoadU(floats, rough.offsets + column));
+            const auto level = hn::Min(hn::Max(scaled, lowest), highest);
+            const auto rounded = hn::Add(level, all(magic));
+            auto is_sure = hn::Lt(hn::AbsDiff(level, hn::Sub(rounded, all(magic))), sure_distance);
+            if constexpr (std::is_floating_point_v<Value>) is_sure = hn::AndNot(hn::IsNaN(scaled), is_sure);
+            if (HWY_UNLIKELY(!hn::AllTrue(floats, is_sure))) break;
+            const auto held = hn::Min(hn::Max(rounded, all(magic + least)), all(magic + most));
+            saturated += hn::CountTrue(floats, hn::Ne(held, rounded));
+            const hn::Rebind<std::uint8_t, Floats> bytes;
+            hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Floats>(), held)), bytes, codes + first);
+            column += float_lanes;
+            if (column >= period) column -= period;
+        }
+        const auto doubtful = values.subspan(first, std::min(float_lanes, values.size() - first));
+        const Exceptions exact = round_with<IntegerRounder>(
+            doubtful, {scaling.biases + column, scaling.ratios + column, period, scaling.clamp}, format, codes + first);
+        exceptions = {exceptions.saturated + saturated + exact.saturated, exceptions.invalid + exact.invalid};
+        first += float_lanes;
+        column = (column + float_lanes) % period;
+    }
+    return exceptions;
+}
+
 template <class Value, class Word>
 Exceptions round(std::span<const Value> values, const Scaling& scaling, const Format& format, Word* codes) {
-    return format.kind == FormatKind::minifloat ? round_with<MinifloatRounder>(values, scaling, format, codes)
-                                                : round_with<IntegerRounder>(values, scaling, format, codes);
+    if (format.kind == FormatKind::minifloat) return round_with<MinifloatRounder>(values, scaling, format, codes);
+    if constexpr (sizeof(Word) == 1) {
+        return round_to_bytes(values, scaling, format, codes);
+    } else {
+        return round_with<IntegerRounder>(values, scaling, format, codes);
+    }
 }
 
 template <class Value>
@@ -196,9 +295,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace qboard::numeric {
 
-HWY_EXPORT(all_rounding_kernels);
-
-const AllRoundingKernels& rounding_kernels() { return *HWY_DYNAMIC_DISPATCH(all_rounding_kernels)(); }
+const AllRoundingKernels& rounding_kernels() { return *QBOARD_DISPATCH(all_rounding_kernels)(); }
 
 }  // namespace qboard::numeric
 #endif

@@ -11,10 +11,10 @@
 // last bit set if anything was lost. Rounding that again, to 51 bits or fewer, gives what the exact product would.
 namespace qboard::numeric {
 
-inline constexpr std::size_t most_double_lanes = 8;
+inline constexpr std::size_t most_lanes = 16;
 
 /// Element `i` becomes `(value + biases[i % period]) * ratios[i % period]`, clamped. The period is at least
-/// `most_double_lanes`, and both arrays go on for that many more.
+/// `most_lanes`, and the arrays go on for that many more.
 struct Scaling {
     const double* biases = nullptr;
     const double* ratios = nullptr;

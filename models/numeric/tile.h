@@ -38,6 +38,9 @@ struct Exceptions {
     std::uint64_t invalid = 0;
 };
 
+/// Whether `std::int16_t` holds every level of a format.
+inline bool has_short_levels(const Format& format) { return !format.is_float() && largest_magnitude(format) < 1 << 15; }
+
 /// Writes every level, block shift included, or every float. Binary64 holds the levels of any format exactly.
 /// `Level` is `std::int16_t` (where the levels fit), `std::int64_t`, `float` or `double`.
 template <class Level>

@@ -2,21 +2,15 @@
 #include <bit>
 #include <cstring>
 
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/packing.h"
-#include "models/numeric/targets.h"
 #include "models/numeric/wide.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "models/numeric/tile_decode.cpp"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-// Plain loops, which compilers vectorize for each target.
-HWY_BEFORE_NAMESPACE();
-namespace qboard::numeric::HWY_NAMESPACE {
+namespace qboard::numeric {
+namespace {
 
 template <class Word, class Level>
-void decode_integers(const Format& format, std::span<const Word> codes, Level* HWY_RESTRICT levels) {
+void decode_integers(const Format& format, std::span<const Word> codes, Level* __restrict levels) {
     // Flipping a sign bit makes the code an unsigned offset from the lowest level.
     using Whole = std::conditional_t<sizeof(Word) == 1, std::int16_t, std::int64_t>;
     const auto flip = static_cast<Word>(format.is_signed ? Code{1} << (format.bits - 1) : 0);
@@ -27,14 +21,14 @@ void decode_integers(const Format& format, std::span<const Word> codes, Level* H
 }
 
 template <class Word, class Level>
-void decode_minifloats(const Format& format, std::span<const Word> codes, Level* HWY_RESTRICT levels) {
+void decode_minifloats(const Format& format, std::span<const Word> codes, Level* __restrict levels) {
     const int mantissa_bits = format.mantissa_bits();
     const auto mask = static_cast<std::int32_t>(code_mask(format.bits - 1));
     const auto highest = static_cast<std::int32_t>(format.highest_code());
     for (std::size_t i = 0; i < codes.size(); ++i) {
         const auto code = static_cast<std::int32_t>(codes[i]);
-        const std::int32_t magnitude = HWY_MIN(code & mask, highest);
-        const std::int32_t shift = HWY_MAX(magnitude >> mantissa_bits, 1) - 1;
+        const std::int32_t magnitude = std::min(code & mask, highest);
+        const std::int32_t shift = std::max(magnitude >> mantissa_bits, 1) - 1;
         const std::int32_t significand = magnitude - (shift << mantissa_bits);
         const std::int32_t with_sign = code > mask ? -significand : significand;
         if constexpr (std::is_integral_v<Level>) {
@@ -46,15 +40,14 @@ void decode_minifloats(const Format& format, std::span<const Word> codes, Level*
 }
 
 template <class Level>
-void shift_blocks(const Tile& tile, Level* levels, Scratch& scratch) {
+void shift_blocks(const Tile& tile, Level* levels, Level* __restrict factors) {
     const std::size_t inner = tile.block_inner;
-    Level* HWY_RESTRICT factors = scratch.take<Level>(inner).data();
-    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, const std::byte* shifts) HWY_ATTR {
+    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, const std::byte* shifts) {
         for (std::size_t i = 0; i < inner; ++i) {
-            const int shift = HWY_MIN(static_cast<int>(shifts[i]), int{tile.format.block_shift_limit});
+            const int shift = std::min(static_cast<int>(shifts[i]), int{tile.format.block_shift_limit});
             factors[i] = static_cast<Level>(power_of_two(shift));
         }
-        Level* HWY_RESTRICT block = levels + first;
+        Level* __restrict block = levels + first;
         if (inner == 1) {
             for (std::size_t row = 0; row < rows; ++row) block[row] *= factors[0];
             return;
@@ -66,52 +59,41 @@ void shift_blocks(const Tile& tile, Level* levels, Scratch& scratch) {
 }
 
 template <class Level>
-void decode(const Tile& tile, Level* levels, Scratch& scratch) {
-    const Format& format = tile.format;
-    if (format.kind == FormatKind::integer) {
-        format.bits <= 8 ? decode_integers(format, unpack_narrow(tile, scratch), levels)
-                         : decode_integers(format, unpack_wide(tile, scratch), levels);
-    } else {
-        format.bits <= 8 ? decode_minifloats(format, unpack_narrow(tile, scratch), levels)
-                         : decode_minifloats(format, unpack_wide(tile, scratch), levels);
-    }
-    if (format.is_block_scaled()) shift_blocks(tile, levels, scratch);
+void decode(const Tile& tile, Level* levels) {
+    thread_local Scratch scratch;
+    const Format format = tile.format;
+    const auto decode_codes = [=](auto codes) {
+        vectorized([=] {
+            format.kind == FormatKind::integer ? decode_integers(format, codes, levels)
+                                               : decode_minifloats(format, codes, levels);
+        });
+    };
+    format.bits <= 8 ? decode_codes(unpack_narrow(tile, scratch)) : decode_codes(unpack_wide(tile, scratch));
+    if (!format.is_block_scaled()) return;
+    vectorized([=, factors = scratch.take<Level>(tile.block_inner).data()] { shift_blocks(tile, levels, factors); });
 }
-
-void decode_shorts(const Tile& tile, std::int16_t* levels, Scratch& scratch) { decode(tile, levels, scratch); }
-void decode_doubles(const Tile& tile, double* levels, Scratch& scratch) { decode(tile, levels, scratch); }
-
-}  // namespace qboard::numeric::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace qboard::numeric {
-
-HWY_EXPORT(decode_shorts);
-HWY_EXPORT(decode_doubles);
-
-namespace {
 
 template <class Stored, class Level>
 void decode_through(const Tile& tile, std::span<Level> levels) {
     thread_local Scratch scratch;
     const auto stored = scratch.take<Stored>(tile.elements);
     decode_tile(tile, stored);
-    std::ranges::transform(stored, levels.begin(), [](Stored value) { return static_cast<Level>(value); });
+    vectorized([=] {
+        std::ranges::transform(stored, levels.begin(), [](Stored value) { return static_cast<Level>(value); });
+    });
 }
 
 }  // namespace
 
 template <class Level>
 void decode_tile(const Tile& tile, std::span<Level> levels) {
-    thread_local Scratch scratch;
     if constexpr (std::is_same_v<Level, std::int16_t>) {
-        HWY_DYNAMIC_DISPATCH(decode_shorts)(tile, levels.data(), scratch);
+        decode(tile, levels.data());
     } else if (std::is_floating_point_v<Level> && tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
         std::memcpy(levels.data(), tile.codes, tile.elements * sizeof(Level));
     } else if constexpr (std::is_same_v<Level, double>) {
         if (tile.format.is_float()) return decode_through<float>(tile, levels);
-        HWY_DYNAMIC_DISPATCH(decode_doubles)(tile, levels.data(), scratch);
+        decode(tile, levels.data());
     } else {
         decode_through<double>(tile, levels);
     }
@@ -123,4 +105,3 @@ template void decode_tile(const Tile&, std::span<float>);
 template void decode_tile(const Tile&, std::span<double>);
 
 }  // namespace qboard::numeric
-#endif

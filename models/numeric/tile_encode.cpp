@@ -34,8 +34,8 @@ double round_to_odd(ExactLevel level) {
 Scaling scaling_for(std::span<const ChannelScale> columns, bool adds_biases, Clamp clamp) {
     thread_local Scratch scratch;
     std::size_t period = columns.size();
-    while (period < most_double_lanes) period *= 2;
-    const std::size_t size = period + most_double_lanes;
+    while (period < most_lanes) period *= 2;
+    const std::size_t size = period + most_lanes;
     const auto biases = scratch.take<double>(2 * size).first(size);
     const std::span ratios(biases.data() + size, size);
     for (std::size_t i = 0; i < columns.size(); ++i) {

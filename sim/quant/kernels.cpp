@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "models/numeric/targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/quant/kernels.cpp"
-// These keep vectors in arrays and members, which sizeless vectors do not allow.
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV | HWY_SSSE3 | HWY_SSE4)
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -203,14 +203,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace qboard::quant {
 
-HWY_EXPORT(round_to_grid);
-HWY_EXPORT(rounding_error);
-HWY_EXPORT(range_of);
-HWY_EXPORT(sum_of);
-HWY_EXPORT(compare);
-HWY_EXPORT(count_magnitudes);
-HWY_EXPORT(multiply_rows);
-
 Grid::Grid(const numeric::Format& format, double grid_step)
     : step(grid_step),
       lowest_level(static_cast<float>(numeric::lowest_level(format))),
@@ -225,29 +217,29 @@ Grid::Grid(const numeric::Format& format, double grid_step)
 }
 
 void round_to_grid(const Grid& grid, std::span<const float> values, std::span<float> rounded) {
-    HWY_DYNAMIC_DISPATCH(round_to_grid)(grid, values, rounded);
+    QBOARD_DISPATCH(round_to_grid)(grid, values, rounded);
 }
 
 RoundingError rounding_error(const Grid& grid, std::span<const float> values, std::span<const float> counts) {
-    return HWY_DYNAMIC_DISPATCH(rounding_error)(grid, values, counts);
+    return QBOARD_DISPATCH(rounding_error)(grid, values, counts);
 }
 
 void Range::include(const Range& other) {
     *this = {std::min(lowest, other.lowest), std::max(highest, other.highest), is_finite && other.is_finite};
 }
 
-Range range_of(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(range_of)(values); }
+Range range_of(std::span<const float> values) { return QBOARD_DISPATCH(range_of)(values); }
 
-double sum_of(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(sum_of)(values); }
+double sum_of(std::span<const float> values) { return QBOARD_DISPATCH(sum_of)(values); }
 
 void count_magnitudes(std::span<const float> values, double scale, std::span<std::uint64_t> counts) {
-    HWY_DYNAMIC_DISPATCH(count_magnitudes)(values, Grid({}, 1 / scale), counts);
+    QBOARD_DISPATCH(count_magnitudes)(values, Grid({}, 1 / scale), counts);
 }
 
 void Comparison::add(std::span<const float> original, std::span<const float> copy) {
     const auto of_one = [](double value, double miss) { return Comparison{value * value, miss * miss, value * miss}; };
     const Comparison more = copy.size() == 1 ? of_one(original[0], double{copy[0]} - original[0])
-                                             : HWY_DYNAMIC_DISPATCH(compare)(original, copy);
+                                             : QBOARD_DISPATCH(compare)(original, copy);
     *this = {signal + more.signal, noise + more.noise, cross + more.cross};
 }
 
@@ -264,7 +256,7 @@ double Comparison::sqnr_db() const {
 
 void multiply_rows(std::span<const float> weights, std::span<const std::int64_t> offsets, const float* values,
                    std::int64_t columns, float* sums) {
-    HWY_DYNAMIC_DISPATCH(multiply_rows)(weights, offsets, values, columns, sums);
+    QBOARD_DISPATCH(multiply_rows)(weights, offsets, values, columns, sums);
 }
 
 }  // namespace qboard::quant

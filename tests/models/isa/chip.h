@@ -1,12 +1,11 @@
 #pragma once
 
-#include <hwy/targets.h>
-
 #include <cstring>
 #include <random>
 #include <vector>
 
 #include "models/isa/execute.h"
+#include "models/numeric/instruction_set.h"
 #include "tests/support/catch.h"
 
 namespace qboard::test {
@@ -30,20 +29,14 @@ inline std::vector<numeric::Format> code_formats() {
     return formats;
 }
 
-/// Runs `body` once on each Highway target that has kernels and that this processor supports.
+/// Runs `body` once on each instruction set that this processor supports.
 template <class Body>
 void on_each_target(Body body) {
-    hwy::SetSupportedTargetsForTest(0);
-    const std::int64_t supported = hwy::SupportedTargets();
-    const std::int64_t baseline = HWY_EMU128 | HWY_SCALAR;
-    for (const std::int64_t target :
-         {std::int64_t{HWY_AVX3}, std::int64_t{HWY_AVX2}, std::int64_t{HWY_NEON}, baseline}) {
-        if (target != baseline && (supported & target) == 0) continue;
-        hwy::SetSupportedTargetsForTest(target | baseline);
-        INFO("target " << (target == baseline ? "baseline" : hwy::TargetName(target)));
+    for (const numeric::InstructionSet set : numeric::supported_instruction_sets()) {
+        numeric::instruction_set() = set;
+        INFO("instruction set " << static_cast<int>(set));
         body();
     }
-    hwy::SetSupportedTargetsForTest(0);
 }
 
 inline std::uint64_t get_bits(const std::byte* bytes, std::uint64_t first, int count) {

@@ -1,6 +1,6 @@
 #include "sim/quant/steps.h"
 
-#include <hwy/targets.h>
+#include "models/numeric/instruction_set.h"
 
 #include <cmath>
 
@@ -28,17 +28,12 @@ double squared_error(const numeric::Format& format, const Floats& values, double
 
 /// Limits the kernels to one of this processor's instruction sets while it lives.
 struct OneTarget {
-    explicit OneTarget(std::int64_t target) { hwy::SetSupportedTargetsForTest(target | HWY_EMU128 | HWY_SCALAR); }
-    ~OneTarget() { hwy::SetSupportedTargetsForTest(0); }
+    explicit OneTarget(numeric::InstructionSet set) { numeric::instruction_set() = set; }
+    ~OneTarget() { numeric::instruction_set() = numeric::supported_instruction_sets().back(); }
 };
 
-std::vector<std::int64_t> targets() {
-    const std::int64_t supported = hwy::SupportedTargets();
-    return {0, supported & HWY_AVX2, supported};
-}
-
 TEST_CASE("vector rounding equals the board's, ties and saturation included") {
-    const OneTarget target(GENERATE(from_range(targets())));
+    const OneTarget target(GENERATE(from_range(numeric::supported_instruction_sets())));
     Floats values;
     for (int i = -1100; i <= 1100; ++i) values.push_back(static_cast<float>(i * std::abs(i)) / 16);
     for (const char* name : {"int4", "int16", "e3m4", "e0m5", "e5m2", "fp8_e4m3", "fp4_e2m1"}) {
@@ -60,7 +55,7 @@ TEST_CASE("vector rounding equals the board's, ties and saturation included") {
 }
 
 TEST_CASE("ranges, sums and comparisons") {
-    const OneTarget target(GENERATE(from_range(targets())));
+    const OneTarget target(GENERATE(from_range(numeric::supported_instruction_sets())));
     Floats values(37, 1);
     values[36] = -3;
     CHECK(range_of(values).lowest == -3);
@@ -74,7 +69,7 @@ TEST_CASE("ranges, sums and comparisons") {
 }
 
 TEST_CASE("calibration's convolution equals the reference's") {
-    const OneTarget target(GENERATE(from_range(targets())));
+    const OneTarget target(GENERATE(from_range(numeric::supported_instruction_sets())));
     for (const char* keys :
          {"filters: 9, kernel: 1", "filters: 20, kernel: 3, padding: 1",
           "filters: 6, kernel: 3, groups: 6, stride: 2, padding: same",
