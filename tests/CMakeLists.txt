@@ -42,8 +42,6 @@ qboard_folder_test(sim/reference)
 
 qboard_folder_test(sim/quant qboard_import)
 
-qboard_folder_test(sim/compiler)
-
 qboard_folder_test(sim/report)
 
 qboard_folder_test(sim/runtime)

@@ -26,7 +26,7 @@ void emit_inference(const Context& context, isa::CommandSink& sink) {
     for (graph::LayerId id = 0; id < schedule.layers.size(); ++id) {
         const LayerSchedule& placed = schedule.layers[id];
         const graph::Layer& layer = context.layer(id);
-        if (placed.owner == id && !placed.is_fused && !layer.is<graph::Input, graph::Constant>()) {
+        if (placed.owner == id && !placed.is_fused && !placed.twin && !layer.is<graph::Input, graph::Constant>()) {
             emitter.begin_stage(placed.workspace_bytes, prefetches);
             emitter.set_layer(id);
             Stage stage{context, emitter, id, Workspace(placed.workspace_bytes, from_top)};

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "models/isa/channel_scales.h"
@@ -11,7 +12,7 @@
 #include "sim/compiler/rehearsal.h"
 #include "sim/compiler/residency.h"
 #include "sim/compiler/tile_search.h"
-#include "sim/compiler/tiling.h"
+#include "sim/compiler/twins.h"
 
 namespace qboard::compiler {
 namespace {
@@ -133,11 +134,7 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
     map_layers(context, schedule, mapper);
     if (board.mapper.keep_on_chip) keep_tensors_on_chip(context, schedule, mapper);
 
-    double tiles = 0;
-    for (LayerId id = 0; id < plan.layers.size(); ++id) {
-        if (const auto& mapping = schedule.layers[id].mapping)
-            check_tile_count(plan.graph.layers[id], tiles += mapping->steps);
-    }
+    limit_tiles(context, schedule);
     if (board.mapper.objective == cost::Objective::cycles) rehearse_short_layers(context, schedule, stopwatch);
     place_in_dram(context, schedule);
     return schedule;

@@ -20,6 +20,8 @@ struct LayerSchedule {
     /// The scratchpad below this is for tiles; above it are tensors that stay on chip.
     std::uint32_t workspace_bytes = 0;
     std::optional<Mapping> mapping;
+    /// An earlier layer like it, whose figures it takes instead of running; see `limit_tiles`.
+    std::optional<graph::LayerId> twin;
     /// In DRAM.
     std::uint64_t weights_address = 0;
     std::uint64_t parameters_address = 0;

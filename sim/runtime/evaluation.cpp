@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "sim/compiler/programs.h"
+#include "sim/compiler/twins.h"
 #include "sim/quant/retry.h"
 #include "sim/report/progress.h"
 #include "sim/runtime/workers.h"
@@ -63,6 +64,7 @@ private:
 
 /// Generates the program and drops it, so that a layer too large for the board is refused before any long work.
 void check_fit(const graph::Plan& plan, const compiler::Schedule& schedule) {
+    compiler::require_every_tile(plan, schedule);
     struct Discard : isa::CommandSink {
         void push(const isa::Command& /*command*/) override {}
     } sink;
@@ -156,7 +158,11 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
 
 Timing time_batch(const graph::Plan& plan, const compiler::Schedule& schedule, cost::TraceSink* trace) {
     Driver driver(schedule, board::Mode::timing);
+    if (trace != nullptr) compiler::require_every_tile(plan, schedule);
     Timing timing{.layers = driver.time(plan, trace)};
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (const auto twin = schedule.layers[id].twin) timing.layers[id] = timing.layers[*twin];
+    }
     driver.survey(plan);
     driver.load(plan);
     timing.load_cycles = driver.load_cycles();

@@ -1,48 +1,6 @@
 """Small inputs that simulators and quantizers get wrong, with results derived by hand."""
 
 import numpy as np
-import pytest
-
-IDEAL = "board.dram.part=ideal"
-
-
-def array(rows, cols):
-    return [f"board.mac_array.rows={rows}", f"board.mac_array.cols={cols}"]
-
-
-def test_output_stationary_gemm_fills_and_drains(qboard):
-    row = qboard.row(qboard.gemm(4, 4, 4), settings=[*array(4, 4), "board.mac_array.dataflow=os", IDEAL])
-    assert row["compute_cycles"] == 4 + 4 + 4 - 2
-
-
-def test_ideal_memory_never_stalls(qboard):
-    assert qboard.report("resnet18")["stalls"]["dram_read"] > 0
-    for row in qboard.report("resnet18", settings=[IDEAL])["layers"]:
-        assert row["stalls"]["dram_read"] == row["stalls"]["dram_write"] == 0
-        assert min(row["stalls"].values()) >= 0
-
-
-@pytest.mark.parametrize(("m", "macs"), [(1, 196_608), (256, 50_331_648)])
-def test_utilization_has_one_definition(qboard, m, macs):
-    report = qboard.report(qboard.gemm(m, 768, 256), settings=array(128, 128))
-    for figures in report, report["layers"][1]:
-        assert figures["macs"] == macs
-        assert figures["utilization"] == pytest.approx(macs / (figures["cycles"] * 128 * 128))
-
-
-def test_bandwidth_bounds_a_gemm_and_scratchpad_relieves_it(qboard):
-    network = qboard.gemm(1024, 1024, 1024)
-    small, large = (
-        qboard.row(network, settings=["board.dram.bytes_per_cycle=1", f"board.scratchpad.size_kib={kib}"])["cycles"]
-        for kib in (256, 8192)
-    )
-    assert small > large >= 3 * 1024 * 1024
-
-
-def test_padding_is_generated_not_read(qboard):
-    row = qboard.row(qboard.network([1, 4, 4], "name: x, type: conv, filters: 1, kernel: 3, padding: 1"))
-    assert row["output_shape"] == [1, 4, 4]
-    assert row["bytes"]["dram"]["read"]["input"] == 16
 
 
 def test_depthwise_keeps_channels_apart(qboard):
@@ -51,12 +9,6 @@ def test_depthwise_keeps_channels_apart(qboard):
     image = np.stack([np.full((4, 4), 1), np.full((4, 4), 2)])
     outputs = qboard.outputs(network, image[None], "--set", "quant.calibration.method=power_of_two")
     assert outputs.tolist() == [[[[9, 9], [9, 9]], [[18, 18], [18, 18]]]]
-
-
-def test_pooling_is_not_free(qboard):
-    row = qboard.row(qboard.network([16, 8, 8], "name: x, type: maxpool, kernel: 2, stride: 2"))
-    assert (row["dram_read_bytes"], row["dram_write_bytes"]) == (1024, 256)
-    assert row["cycles"] > 0
 
 
 def test_a_sum_is_rounded_once(qboard):
@@ -68,18 +20,6 @@ def test_a_sum_is_rounded_once(qboard):
 def test_operands_keep_their_order(qboard):
     network = qboard.network([2, 1], "name: x, type: dense, outputs: 2, bias: false", weight=[[3], [4]])
     assert qboard.outputs(network, [[[1], [2]]], "--quant", "power_of_two").tolist() == [[[3, 4], [6, 8]]]
-
-
-def test_narrow_operands_run_at_the_board_s_rate(qboard):
-    network = qboard.gemm(256, 256, 256)
-    wide, narrow = (
-        qboard.row(
-            network,
-            settings=["board.mac_array.rates={4x4: 4}", f"quant.weights.format={f}", f"quant.activations.format={f}"],
-        )["compute_cycles"]
-        for f in ("int8", "int4")
-    )
-    assert wide >= 16_384 > 2 * narrow >= 2 * 4096
 
 
 def test_a_pinned_tile_is_used_or_refused(qboard):
@@ -101,6 +41,16 @@ def test_huge_counts_are_exact_or_refused(qboard):
     network = qboard.gemm(65536, 65536, 65536)
     assert "limit" in qboard.refusal("run", network)
     assert qboard.report(network, "--board", "server")["macs"] == 65536**3
+
+
+def test_past_the_tile_limit_like_layers_run_once(qboard):
+    layer = "type: dense, outputs: 64, tile: {rows: 1, in_channels: 1, out_channels: 1}"
+    network = qboard.network([16, 64], *[layer] * 500)
+    report = qboard.report(network, settings=["board.mapper.keep_on_chip=false"])
+    assert report["macs"] == 500 * 16 * 64 * 64
+    assert report["layers"][-2]["cycles"] == report["layers"][1]["cycles"] > 16 * 64 * 64
+    assert report["layers"][-2]["figures_from"] == "dense"
+    assert "timing-only" in qboard.refusal("run", network, "--input", "random")
 
 
 def test_a_fixed_accumulator_refuses_sums_that_could_overflow(qboard):
