@@ -103,4 +103,4 @@ def test_both_traces_agree_with_each_other_and_the_report(simulate):
 
 def test_a_trace_of_one_layer_claims_no_share_of_the_run(simulate):
     page = plot(simulate("run", "fashion_cnn", "--trace", "csv", "--trace-layer", "fc"))
-    assert "MAC array in traced layers" in page.labels("timeline")
+    assert "MAC array: in traced layers" in page.labels("timeline")

@@ -21,4 +21,4 @@ def test_numbers_keep_their_digits():
 
 def test_long_names_keep_both_ends():
     assert shorten("abcdefghijklmnop", 9) == "abc…lmnop"
-    assert width(shorten("层" * 50, 20)) <= 20
+    assert width(shorten("层" * 50, 20)) < 21

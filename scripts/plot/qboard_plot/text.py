@@ -34,9 +34,16 @@ def in_words(field: str) -> str:
     return _WORDS.get(field, field.replace("_", " ").capitalize().replace("Dma", "DMA "))
 
 
-def width(text: str) -> int:
-    """In Latin letters, of which a Chinese character takes two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+def _letter_width(letter: str) -> float:
+    # From Armenian on, a letter is wide itself or may be drawn as a wide box.
+    if letter in "MW@%" or (letter >= "\u0530" and unicodedata.category(letter)[0] != "P"):
+        return 1.9
+    return 1.3 if letter.isupper() else 1
+
+
+def width(text: str) -> float:
+    """Roughly, in small Latin letters."""
+    return sum(map(_letter_width, text))
 
 
 def shorten(text: str, most: int = 36) -> str:
@@ -56,6 +63,12 @@ def number(value: float, digits: int = 4) -> str:
     if value == round(value):
         return f"{round(value):,}"
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+
+
+def total(field: str, value: float) -> str:
+    """One of a sweep's totals. A measure that happens to be whole keeps the digits of its neighbours."""
+    is_count = field.endswith(("cycles", "bytes", "macs"))
+    return number(value) if is_count or not 1 <= value < 1000 else f"{value:#.4g}".rstrip(".")
 
 
 def quantity(value: float, unit: str = "") -> str:

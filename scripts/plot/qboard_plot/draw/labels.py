@@ -11,7 +11,8 @@ from matplotlib.transforms import Bbox
 from qboard_plot.arrays import Floats
 from qboard_plot.draw.style import MUTED, SMALL
 
-_DISTANCES_POINTS = (7, 16, 28, 42)
+_DISTANCES_POINTS = (10, 18, 28, 42)
+_BACKING = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 0.5}
 _ANGLES = np.radians([225, 270, 180, 315, 135, 0, 90, 45])
 _DIRECTIONS = np.c_[np.cos(_ANGLES), np.sin(_ANGLES)].round(3)
 
@@ -24,7 +25,12 @@ def label_points(axes: Axes, labels: Sequence[tuple[str, float, float]], avoid: 
     pixels = axes.figure.dpi / 72
     dots = axes.transData.transform(avoid)
     taken = [legend.get_window_extent()] if (legend := axes.get_legend()) else []
-    taken += [text.get_window_extent() for text in axes.texts]
+    for written in axes.texts:
+        extent = written.get_window_extent()
+        if written.get_rotation():  # a slanted text fills only the diagonal of its box
+            dots = np.vstack([dots, np.linspace(extent.min, extent.max, 30)])
+        else:
+            taken.append(extent)
     for text, x, y in labels:
         probe = axes.text(x, y, text, fontsize=SMALL)
         half = np.array(probe.get_window_extent().size) / 2
@@ -39,19 +45,18 @@ def label_points(axes: Axes, labels: Sequence[tuple[str, float, float]], avoid: 
             clashes = box.count_overlaps(taken) + sum(other.count_contains(leader) for other in taken)
             clashes += not (axes.bbox.contains(*box.min) and axes.bbox.contains(*box.max))
             crowding = len(dots) * clashes + box.padded(2 * pixels).count_contains(nearby)
-            places.append((crowding, distance, box, leader))
+            places.append((crowding, box, leader))
             if not crowding:
                 break
-        crowding, distance, box, leader = min(places, key=lambda place: place[:2])
+        crowding, box, leader = min(places, key=lambda place: place[0])
         if crowding and not keep_all:
             continue
         taken.append(box)
         dots = np.vstack([dots, leader])
         to_data = axes.transData.inverted().transform
         middle = to_data(box.get_points().mean(axis=0))
-        axes.text(middle[0], middle[1], text, ha="center", va="center", fontsize=SMALL)
-        if distance > _DISTANCES_POINTS[0]:
-            axes.add_artist(Line2D(*to_data(leader[[0, -1]]).T, color=MUTED, linewidth=0.5))
+        axes.text(middle[0], middle[1], text, ha="center", va="center", fontsize=SMALL, bbox=_BACKING)
+        axes.add_artist(Line2D(*to_data(leader[[0, -1]]).T, color=MUTED, linewidth=0.5))
 
 
 def spaced(positions: Sequence[float], priorities: Sequence[float], gap: float) -> list[int]:

@@ -11,7 +11,7 @@ from qboard_plot.text import shorten
 
 
 def _draw_heading(figure: SubFigure, title: str, subtitle: str, headlines: list[tuple[str, str]]) -> None:
-    figure.text(0.012, 0.68, shorten(title, 20), fontsize=17, fontweight="bold", va="center")
+    figure.text(0.012, 0.68, shorten(title, 19), fontsize=17, fontweight="bold", va="center")
     figure.text(0.012, 0.17, shorten(subtitle, 150), color=MUTED, va="center")
     for place, (label, value) in enumerate(reversed(headlines)):
         figure.text(0.988 - 0.103 * place, 0.8, label, fontsize=SMALL, color=MUTED, ha="right", va="center")

@@ -23,7 +23,7 @@ from qboard_plot.draw.style import (
     split_rows,
 )
 from qboard_plot.read.sweep import Objective, Sweep
-from qboard_plot.text import in_words, number, quantity, shorten, width
+from qboard_plot.text import in_words, quantity, shorten, total, width
 
 _MOST_LABELS = 12
 _MOST_VECTOR_POINTS = 1500
@@ -52,7 +52,7 @@ def _scale(axes: Axes, points: pd.DataFrame, x: Objective, y: Objective) -> None
     axes.margins(0.08)
     for axis, set_scale, objective in ((axes.xaxis, axes.set_xscale, x), (axes.yaxis, axes.set_yscale, y)):
         low, high = points[objective.name].min(), points[objective.name].max()
-        if 0 < 10 * low < high and objective.name not in ("accuracy", "utilization"):
+        if 0 < 4 * low < high and objective.name not in ("accuracy", "utilization"):
             set_scale("log")
             axes.autoscale_view()
             set_log_ticks(axis)
@@ -77,9 +77,10 @@ def _draw_constraints(axes: Axes, sweep: Sweep, pair: list[str]) -> list[Line2D]
         if constraint.name in pair:
             values = sweep.points[constraint.name]
             if values.min() <= constraint.limit <= values.max():
-                label = f"{in_words(constraint.name)} {'≥' if constraint.is_minimum else '≤'} {constraint.limit:,.10g}"
                 draw = axes.axvline if constraint.name == pair[0] else axes.axhline
-                handles.append(draw(constraint.limit, color=MUTED, linewidth=0.9, linestyle="--", label=label))
+                handles.append(
+                    draw(constraint.limit, color=MUTED, linewidth=0.9, linestyle="--", label=str(constraint))
+                )
     return handles
 
 
@@ -87,10 +88,10 @@ def _draw_points(axes: Axes, sweep: Sweep, front: pd.DataFrame, pair: list[str],
     points = sweep.feasible
     levels = color_axis.of(points) if color_axis else np.zeros(len(points), dtype=np.int64)
     is_many = len(points) > _MOST_VECTOR_POINTS
-    is_front = points.index.isin(front.index)
+    is_front = pd.MultiIndex.from_frame(points[pair]).isin(pd.MultiIndex.from_frame(front[pair]))
     is_elsewhere = points["pareto"].to_numpy() & ~is_front
     for chosen, size, alpha, edge in (
-        (~is_front & ~is_elsewhere, 2.6 if is_many else 4.5, 0.25, 0),
+        (~is_front & ~is_elsewhere, 2.6 if is_many else 4.5, 0.25 if is_many else 0.45, 0),
         (is_elsewhere, 2.6 if is_many else 4.5, 0.9, 0),
         (is_front, 5 if len(front) > 50 else 7, 1, 0.7),
     ):
@@ -109,7 +110,7 @@ def _draw_points(axes: Axes, sweep: Sweep, front: pd.DataFrame, pair: list[str],
     handles = [Line2D([], [], marker="o", color=INK, linewidth=1, markerfacecolor=MUTED, label="Front of these two")]
     for label, alpha, chosen in (
         ("Optimal with the\nother objectives", 0.9, is_elsewhere),
-        ("Dominated", 0.25, ~is_front & ~is_elsewhere),
+        ("Dominated", 0.35, ~is_front & ~is_elsewhere),
     ):
         if chosen.any():
             handles.append(
@@ -128,27 +129,39 @@ def _draw_points(axes: Axes, sweep: Sweep, front: pd.DataFrame, pair: list[str],
 def _draw_key(axes: Axes, sweep: Sweep, labelled: pd.DataFrame, totals: list[str]) -> None:
     """A table of the labelled points, with as many axes as fit."""
     settings = [
-        [shorten(sweep.short_name(axis), 24), *(shorten(value, 24) for value in labelled[axis])]
-        for axis in sweep.varied_axes
+        [
+            "\n".join(shorten(part, 20) for part in sweep.short_name(axis).rsplit(".", 1)),
+            *(shorten(value, 24) for value in labelled[axis]),
+        ]
+        for axis in sweep.varied_axes or sweep.axes
     ]
     columns = [["Point", *(f"#{point}" for point in labelled.index)], *settings]
-    columns += [[in_words(name), *map(number, labelled[name])] for name in totals]
-    widths = [max(map(width, column)) + 3 for column in columns]
+    columns += [
+        [in_words(name).replace(" (", "\n("), *(total(name, value) for value in labelled[name])] for name in totals
+    ]
+    widths = [max(map(width, "\n".join(column).split("\n"))) + 3 for column in columns]
     while sum(widths) > _KEY_LETTERS and settings:
         del columns[len(settings)], widths[len(settings)], settings[-1]
     for column, right in zip(columns, np.cumsum(widths) - 1, strict=True):
         for row, text in enumerate(column):
             axes.text(
-                right, row, text, ha="right", va="center", fontsize=SMALL, color=INK if row else MUTED, in_layout=False
+                right,
+                row or -0.35,
+                text,
+                ha="right",
+                va="center",
+                fontsize=SMALL,
+                color=INK if row else MUTED,
+                in_layout=False,
             )
     axes.hlines(np.arange(len(labelled) + 1) + 0.5, 0, sum(widths), color=FAINT, linewidth=0.8)
-    axes.set(xlim=(0, max(sum(widths), 100)), ylim=(len(labelled) + 0.6, -0.5))
+    axes.set(xlim=(0, max(sum(widths), 100)), ylim=(len(labelled) + 0.6, -1.2))
     axes.set_axis_off()
 
 
 def pareto(sweep: Sweep, levels: list[Levels], x: Objective, y: Objective) -> Picture:
     front = front_of(sweep.feasible, x, y)
-    key_inches = _KEY_ROW_INCHES * (min(len(front), _MOST_LABELS) + 1) + 0.15
+    key_inches = _KEY_ROW_INCHES * (min(len(front), _MOST_LABELS) + 2) + 0.1
     figure = new_figure(4.5 + key_inches)
     above, below = split_rows(figure, [4.5, key_inches])
     axes = above.subplots()
@@ -160,7 +173,7 @@ def pareto(sweep: Sweep, levels: list[Levels], x: Objective, y: Objective) -> Pi
     axes.set_title(title)
     places = front[[x.name, y.name]].to_numpy()
     labelled = front.iloc[_spread(axes.transData.transform(places), _MOST_LABELS)]
-    totals = list(dict.fromkeys(objective.name for objective in (x, y, *sweep.objectives)))
+    totals = list(dict.fromkeys([x.name, y.name, *sweep.leading_totals]))
     _draw_key(below.subplots(), sweep, labelled, totals)
     freeze(figure)
     labels = [(f"#{point}", a, b) for point, a, b in labelled[[x.name, y.name]].itertuples()]

@@ -163,9 +163,11 @@ def set_ticks(axis: Axis, write: Callable[[float], str]) -> None:
 
 
 def set_log_ticks(axis: Axis) -> None:
-    """Plain numbers, at 1, 2 and 5 if there is room. Call it once the limits are set."""
+    """Plain numbers, as close as there is room for. Call it once the limits are set."""
     low, high = axis.get_view_interval()
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 3000 else (1,)))
+    axis.set_major_locator(
+        LogLocator(subs=(1, 1.5, 2, 3, 5, 7) if high / low < 20 else (1, 2, 5) if high / low < 3000 else (1,))
+    )
     axis.set_minor_locator(LogLocator(subs=()))
     axis.set_minor_formatter(NullFormatter())
     set_ticks(axis, quantity)

@@ -26,7 +26,7 @@ _MOST_TYPES = 6
 _NAME_GAP = 1 / 44
 _LANE_INCHES = 0.18
 _CAUSES_INCHES = 1.1
-_DRAM_INCHES = 0.7
+_DRAM_INCHES = 0.8
 
 
 def _edges(run: Run) -> Floats:
@@ -64,7 +64,7 @@ def _name_lanes(axes: Axes, labels: list[str]) -> None:
 def _draw_layers(axes: Axes, run: Run) -> None:
     edges, lanes, names = _edges(run), _type_lanes(run), _names(run)
     shares = [percent(np.diff(edges)[members].sum(), edges[-1]) for members in lanes.values()]
-    _name_lanes(axes, [f"{shorten(name, 18)} {share}" for name, share in zip(lanes, shares, strict=True)])
+    _name_lanes(axes, [f"{shorten(name, 18)}: {share}" for name, share in zip(lanes, shares, strict=True)])
     for lane, members in enumerate(lanes.values()):
         for turn, color in enumerate((MUTED, "#9aa5b1")):
             chosen = np.array(members[turn::2], dtype=int)
@@ -110,7 +110,7 @@ def _draw_units(axes: Axes, run: Run, trace: Trace) -> None:
     note = "{} busy" if _is_whole(run, trace) else "in traced layers"
     _name_lanes(
         axes,
-        [f"{shorten(in_words(unit), 18)} {note.format(percent(busy.mean()))}" for unit, busy in trace.busy.items()],
+        [f"{shorten(in_words(unit), 18)}: {note.format(percent(busy.mean()))}" for unit, busy in trace.busy.items()],
     )
     for lane, (unit, busy) in enumerate(trace.busy.items()):
         color = color_of(unit) if not unit.startswith("dma") else MUTED
@@ -136,7 +136,7 @@ def _panel_inches(run: Run) -> list[float]:
 
 
 def timeline_inches(run: Run) -> float:
-    return sum(_panel_inches(run)) + 1.3 + 0.05 * max(map(width, _names(run).values()), default=0)
+    return sum(_panel_inches(run)) + 1.4 + 0.055 * max(map(width, _names(run).values()), default=0)
 
 
 def draw_timeline(figure: Figure | SubFigure, run: Run) -> None:

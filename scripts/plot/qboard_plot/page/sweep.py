@@ -11,7 +11,7 @@ from qboard_plot.draw.pareto import pareto
 from qboard_plot.draw.style import Picture, house_style
 from qboard_plot.page.content import Column, Headline, Page, Table
 from qboard_plot.read.sweep import STATUSES, Objective, Sweep
-from qboard_plot.text import count, in_words, number, quantity
+from qboard_plot.text import count, in_words, number, quantity, total
 
 _MOST_FRONTS = 6
 
@@ -27,20 +27,26 @@ def _headlines(sweep: Sweep) -> list[Headline]:
         ranked = feasible.sort_values([objective.name, "pareto"], ascending=[not objective.maximize, False])
         values = ranked[objective.name]
         detail = f"at #{ranked.index[0]}; the worst is {quantity(values.iloc[-1])}"
-        headlines.append(Headline(f"Best: {in_words(objective.name)}", number(values.iloc[0]), detail))
+        headlines.append(Headline(f"Best: {in_words(objective.name)}", total(objective.name, values.iloc[0]), detail))
     return headlines
+
+
+def _pairs(sweep: Sweep) -> list[tuple[Objective, Objective]]:
+    """Pairs of objectives, then the first objective against each other total that has a constraint."""
+    first, names = sweep.objectives[0], [objective.name for objective in sweep.objectives]
+    limited = {limit.name: limit.is_minimum for limit in sweep.constraints if limit.name not in names}
+    pairs = [*combinations(sweep.objectives, 2), *((first, Objective(*item)) for item in limited.items())]
+    usual_costs = [name for name in ("area_mm2", "cycles") if name in sweep.totals and name != first.name]
+    most = _MOST_FRONTS if len(sweep.points) > 1 else 1
+    return pairs[:most] or [(first, Objective(name, maximize=False)) for name in usual_costs[:1]]
 
 
 def _pictures(sweep: Sweep) -> list[Picture]:
     if sweep.feasible.empty or not sweep.objectives:
         return []
-    plotted = list(sweep.objectives)
-    if len(plotted) == 1:  # a lone objective is set against what it usually costs
-        costs = [name for name in ("area_mm2", "cycles") if name in sweep.totals and name != plotted[0].name]
-        plotted += [Objective(name, maximize=False) for name in costs[:1]]
     axes = independent_axes(sweep)
     with house_style([*sweep.axes, *(value for axis in sweep.axes for value in sweep.points[axis].unique())]):
-        fronts = [pareto(sweep, axes, x, y) for x, y in list(combinations(plotted, 2))[:_MOST_FRONTS]]
+        fronts = [pareto(sweep, axes, x, y) for x, y in _pairs(sweep)]
         return fronts + [heat_maps(sweep, axes, objective) for objective in sweep.objectives if axes]
 
 
@@ -51,8 +57,10 @@ def _point_table(sweep: Sweep) -> Table:
         is_numeric = bool(pd.to_numeric(points[axis], errors="coerce").notna().all())
         columns.append(Column(sweep.short_name(axis), points[axis].tolist(), is_numeric))
     columns.append(Column("Status", points["status"].mask(points["pareto"], "Pareto").tolist(), is_numeric=False))
-    for name in dict.fromkeys([*(objective.name for objective in sweep.objectives), *sweep.totals]):
-        columns.append(Column(in_words(name), ["" if math.isnan(value) else number(value) for value in points[name]]))
+    for name in dict.fromkeys([*sweep.leading_totals, *sweep.totals]):
+        columns.append(
+            Column(in_words(name), ["" if math.isnan(value) else total(name, value) for value in points[name]])
+        )
     columns.append(Column("Reason", points["reason"].tolist(), is_numeric=False))
     return Table(
         "Points", [column for column in columns if any(column.cells)], frozenset(range(points["pareto"].sum()))
@@ -83,9 +91,10 @@ def _notice(sweep: Sweep) -> str:
 
 
 def sweep_page(sweep: Sweep) -> Page:
+    axes = [f"{axis} ({count(sweep.points[axis].nunique(), 'value')})" for axis in sweep.axes]
     return Page(
         title=f"Sweep: {sweep.name}",
-        subtitle=" · ".join(f"{axis} ({count(sweep.points[axis].nunique(), 'value')})" for axis in sweep.axes),
+        subtitle=" · ".join([*axes, *map(str, sweep.constraints)]),
         headlines=_headlines(sweep),
         pictures=_pictures(sweep),
         tables=[*_reason_tables(sweep), _point_table(sweep)],

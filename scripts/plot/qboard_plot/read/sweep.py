@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from qboard_plot.read.fields import LARGEST_NUMBER, Field, InputError, read_text, read_versioned
-from qboard_plot.text import printable, shorten
+from qboard_plot.text import in_words, printable, shorten
 
 STATUSES = ("ok", "infeasible", "failed")
 # The file holds these in 0..1. They are shown in per cent, and more is better.
@@ -42,6 +42,9 @@ class Constraint:
     is_minimum: bool
     limit: float
 
+    def __str__(self) -> str:
+        return f"{in_words(self.name)} {'≥' if self.is_minimum else '≤'} {self.limit:,.10g}"
+
 
 @dataclass(frozen=True)
 class Sweep:
@@ -62,6 +65,12 @@ class Sweep:
     @property
     def varied_axes(self) -> list[str]:
         return [axis for axis in self.axes if self.points[axis].nunique() > 1]
+
+    @property
+    def leading_totals(self) -> list[str]:
+        """The objectives, then the totals with a constraint."""
+        names = [objective.name for objective in self.objectives] + [constraint.name for constraint in self.constraints]
+        return list(dict.fromkeys(names))
 
     def short_name(self, axis: str) -> str:
         """The last two parts of a dotted name, or as many as tell it from the other axes."""
@@ -136,16 +145,20 @@ def _axes(named: Field, columns: list[str]) -> list[str]:
     return list(dict.fromkeys(field.text() for field in named.elements()))
 
 
-def _objective(field: Field, columns: list[str]) -> Objective:
+def _total(field: Field, totals: list[str]) -> str:
+    if field.text() not in totals:
+        field.fail("one of the totals in results.csv")
+    return field.text()
+
+
+def _objective(field: Field, totals: list[str]) -> Objective:
     if field["goal"].text() not in ("min", "max"):
         field["goal"].fail("min or max")
-    if field["name"].text() not in _TOTALS or field["name"].text() not in columns:
-        field["name"].fail("one of the totals in results.csv")
-    return Objective(field["name"].text(), field["goal"].text() == "max")
+    return Objective(_total(field["name"], totals), field["goal"].text() == "max")
 
 
-def _constraint(field: Field) -> Constraint:
-    name, limit = field["name"].text(), (field["min"] or field["max"]).number()
+def _constraint(field: Field, totals: list[str]) -> Constraint:
+    name, limit = _total(field["name"], totals), (field["min"] or field["max"]).number()
     return Constraint(name, bool(field["min"]), limit * 100 if name in _FRACTIONS else limit)
 
 
@@ -159,17 +172,18 @@ def read_sweep(path: Path) -> Sweep:
             raise InputError(f"{path}: has no `{name}` column; expected the results.csv of `qboard sweep`")
     totals = [name for name in columns if name in _TOTALS]
     if manifest["objectives"]:
-        objectives = [_objective(field, columns) for field in manifest["objectives"].elements()]
+        objectives = [_objective(field, totals) for field in manifest["objectives"].elements()]
     else:
         objectives = [Objective(name, name in _FRACTIONS) for name in _USUAL_OBJECTIVES if name in totals]
+    constraints = (
+        [_constraint(field, totals) for field in manifest["constraints"].elements()] if manifest["constraints"] else []
+    )
     return Sweep(
         name=manifest["name"].text() if manifest["name"] else printable(path.resolve().parent.name),
         axes=_axes(manifest["axes"], columns),
         totals=totals,
         objectives=list({objective.name: objective for objective in objectives}.values()),
-        constraints=[_constraint(field) for field in manifest["constraints"].elements()]
-        if manifest["constraints"]
-        else [],
+        constraints=constraints,
         planned_points=manifest["points"].amount() if manifest["points"] else len(cells),
         points=_parse_points(path, cells, totals),
     )
