@@ -64,10 +64,7 @@ def rows() -> list[Row]:
                 (by_maximum, per_tensor),
             ),
         ]
-    table += [
-        Row("default", name, name)
-        for name in ["fp8_e4m3", "fp6_e2m3", "mxint8", "mxfp6"]
-    ]
+    table += [Row("default", name, name) for name in ["fp8_e4m3", "fp6_e2m3", "mxint8", "mxfp6"]]
     return [*table, Row("default", "mxfp4", "mxint8")]
 
 
@@ -87,9 +84,7 @@ def measure(program: Path, folder: Path, row: Row) -> str:
         *row.settings,
     ]:
         command += ["--set", f"quant.{setting}"]
-    result = subprocess.run(
-        [str(part) for part in command], capture_output=True, text=True, check=False
-    )
+    result = subprocess.run([str(part) for part in command], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.stderr.strip())
     report = json.loads(result.stdout)
@@ -98,9 +93,7 @@ def measure(program: Path, folder: Path, row: Row) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--networks", type=Path, default=ROOT.parent / "shared" / "data" / "networks"
-    )
+    parser.add_argument("--networks", type=Path, default=ROOT.parent / "shared" / "data" / "networks")
     parser.add_argument("--qboard", type=Path, default=ROOT / "build" / "qboard")
     options = parser.parse_args()
     if not options.qboard.is_file():
@@ -111,13 +104,8 @@ def main() -> None:
         "|---|---|---|" + "--:|" * len(NETWORKS),
     ]
     for row in rows():
-        cells = [
-            measure(options.qboard, options.networks / folder, row)
-            for folder in NETWORKS.values()
-        ]
-        lines.append(
-            f"| {row.weights} | {row.activations} | {row.method} | {' | '.join(cells)} |"
-        )
+        cells = [measure(options.qboard, options.networks / folder, row) for folder in NETWORKS.values()]
+        lines.append(f"| {row.weights} | {row.activations} | {row.method} | {' | '.join(cells)} |")
         print(lines[-1], flush=True)
     before, _, rest = PAGE.read_text(encoding="utf-8").partition(START)
     PAGE.write_text(
