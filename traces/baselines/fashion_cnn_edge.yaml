@@ -1,0 +1,23 @@
+schema: 1
+totals:
+  cycles: 9128
+  dram_read_bytes: 49342
+  dram_write_bytes: 834
+  energy_uj: 12.1295829
+  load_cycles: 45573
+  weight_bytes: 43472
+  area_mm2: 2.545565
+layers:
+  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.713319181}
+  - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.753790732}
+  - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
+  - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.970838293}
+  - {name: block1.second.conv, cycles: 1242, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.952404699}
+  - {name: block1.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149484322}
+  - {name: down.conv, cycles: 668, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.11433661}
+  - {name: block2.first.conv, cycles: 762, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.05239833}
+  - {name: block2.second.conv, cycles: 748, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.03127178}
+  - {name: block2.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0760403993}
+  - {name: flatten, cycles: 122, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0458423399}
+  - {name: fc, cycles: 2001, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.91054087}
+  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.021666135}

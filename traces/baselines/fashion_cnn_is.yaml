@@ -1,0 +1,23 @@
+schema: 1
+totals:
+  cycles: 9805
+  dram_read_bytes: 49342
+  dram_write_bytes: 834
+  energy_uj: 12.4875313
+  load_cycles: 45573
+  weight_bytes: 43472
+  area_mm2: 2.545565
+layers:
+  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.713319181}
+  - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.775538382}
+  - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
+  - {name: block1.first.conv, cycles: 1359, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.06634584}
+  - {name: block1.second.conv, cycles: 1334, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.0242073}
+  - {name: block1.add, cycles: 129, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.151813514}
+  - {name: down.conv, cycles: 743, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.14745797}
+  - {name: block2.first.conv, cycles: 911, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.11860287}
+  - {name: block2.second.conv, cycles: 897, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09747632}
+  - {name: block2.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0760403993}
+  - {name: flatten, cycles: 122, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0458423399}
+  - {name: fc, cycles: 2028, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.91157182}
+  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.021666135}

@@ -1,0 +1,23 @@
+schema: 1
+totals:
+  cycles: 18752
+  dram_read_bytes: 81870
+  dram_write_bytes: 29058
+  energy_uj: 55.4395508
+  load_cycles: 32807
+  weight_bytes: 43472
+  area_mm2: 116.701189
+layers:
+  - {name: input.quantize, cycles: 1122, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 2.62478672}
+  - {name: stem.conv, cycles: 2116, dram_read_bytes: 1088, dram_write_bytes: 12544, energy_uj: 6.32613004}
+  - {name: pool, cycles: 1181, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 4.33254495}
+  - {name: block1.first.conv, cycles: 1883, dram_read_bytes: 5600, dram_write_bytes: 3136, energy_uj: 6.07312611}
+  - {name: block1.second.conv, cycles: 1825, dram_read_bytes: 5600, dram_write_bytes: 0, energy_uj: 5.68272262}
+  - {name: block1.add, cycles: 68, dram_read_bytes: 3136, dram_write_bytes: 3136, energy_uj: 1.12033328}
+  - {name: down.conv, cycles: 1735, dram_read_bytes: 8064, dram_write_bytes: 1568, energy_uj: 4.83534882}
+  - {name: block2.first.conv, cycles: 1957, dram_read_bytes: 11104, dram_write_bytes: 1568, energy_uj: 6.15035582}
+  - {name: block2.second.conv, cycles: 1907, dram_read_bytes: 11104, dram_write_bytes: 0, energy_uj: 5.91604676}
+  - {name: block2.add, cycles: 58, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.60486071}
+  - {name: flatten, cycles: 1109, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 2.34763141}
+  - {name: fc, cycles: 2684, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 7.35531765}
+  - {name: fc.dequantize, cycles: 1107, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 2.07034596}
