@@ -47,6 +47,7 @@ qboard_folder_test(sim/report)
 qboard_folder_test(sim/runtime)
 
 qboard_folder_test(sim/explore)
+add_test(NAME regression COMMAND qboard regress ${PROJECT_SOURCE_DIR}/configs/suites/full.yaml)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME validation COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/validate.py --check --qboard $<TARGET_FILE:qboard>)

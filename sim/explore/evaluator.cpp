@@ -41,6 +41,13 @@ io::InputWatch watch_into(Key& key) {
     });
 }
 
+/// The message with its file's name alone, so that a row is the same from any folder and on any machine.
+std::string reason_of(const io::InputError& error) {
+    const std::string_view message = error.what();
+    const std::size_t place_end = message.find(": ");
+    return std::string(place_end == std::string_view::npos ? message : message.substr(message.rfind('/', place_end) + 1));
+}
+
 /// A board on which values can be computed, whatever width their sums turn out to need.
 std::optional<compiler::Schedule> schedule_if_it_fits(const graph::Plan& plan, const runtime::RunOptions& options) {
     try {
@@ -130,7 +137,7 @@ Keyed Evaluator::compute_values(std::span<const std::int32_t> points, int jobs) 
             values = runtime::evaluate(workload, *schedule, *loaded->data, jobs, nullptr).values;
         } catch (const io::InputError& error) {
             // It may be this host's, such as too little memory, so it must not be remembered as the design's.
-            throw std::runtime_error(error.what());
+            throw std::runtime_error(reason_of(error));
         }
         quant::save_plan(plan_path, workload.network, values.plan, workload.settings);
         Node::List record;
@@ -179,7 +186,7 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
 
 Keyed Evaluator::run(std::int64_t point, bool needs_record) {
     const auto refusal = [](const io::InputError& error) {
-        return Journal::encode(Row{Status::infeasible, error.what()}.record());
+        return Journal::encode(Row{Status::infeasible, reason_of(error)}.record());
     };
     const runtime::RunOptions options = space_.options(point);
     cost::BoardConfig board;
@@ -188,7 +195,7 @@ Keyed Evaluator::run(std::int64_t point, bool needs_record) {
         board = import::load_board(options.board, options.overrides.board);
         loaded = &load(options);
     } catch (const io::InputError& error) {
-        const Key key = combined(failure_key(point), error.what());
+        const Key key = combined(failure_key(point), reason_of(error));
         return {key, needs_record && !journal_.contains(key) ? refusal(error) : ""};
     }
     const Key key =

@@ -37,6 +37,13 @@ pid_t start(std::vector<std::string> words, const fs::path& log) {
                                      std::strerror(cause)));
 }
 
+/// A file for each task. Slurm expands `%` in folders' names too.
+std::string log_pattern(const fs::path& logs) {
+    std::string pattern;
+    for (const char letter : logs.string()) pattern.append(letter == '%' ? 2 : 1, letter);
+    return pattern + "/%A_%a.log";
+}
+
 std::string script(const Sweep& sweep, const fs::path& folder, std::int64_t tasks, int jobs) {
     return fmt::format("#!/bin/sh\ncd {} && exec {} sweep --out={} --shard \"$SLURM_ARRAY_TASK_ID/{}\" -j {} -- {}\n",
                        shell_word(fs::current_path()), shell_word(fs::read_symlink("/proc/self/exe")),
@@ -52,10 +59,10 @@ void run_slurm_array(const Sweep& sweep, const fs::path& folder, int jobs, const
 
     // The array is cancelled by its name, since sbatch may not have printed its number yet.
     const std::string name = fmt::format("qboard-{:08x}", std::random_device()());
-    std::vector<std::string> words{"sbatch", fmt::format("--cpus-per-task={}", jobs), "--output=%A_%a.log"};
+    std::vector<std::string> words{"sbatch", fmt::format("--cpus-per-task={}", jobs), "--output=" + log_pattern(logs)};
     words.insert(words.end(), sweep.slurm.options.begin(), sweep.slurm.options.end());
     words.insert(words.end(), {"--wait", "--job-name=" + name, fmt::format("--array=1-{}", tasks),
-                               "--chdir=" + logs.string(), logs / "job.sh"});
+                               logs / "job.sh"});
     const runtime::DeferredInterrupts deferred;
     const pid_t sbatch = start(words, logs / "sbatch.log");
     try {

@@ -1,0 +1,117 @@
+"""What a sweep's rows hold."""
+
+import json
+import shlex
+
+import pytest
+
+ROWS, COLS, SCRATCHPAD = "board.mac_array.rows", "board.mac_array.cols", "board.scratchpad.size_kib"
+TOTALS = ["cycles", "latency_us", "macs", "utilization", "energy_uj", "area_mm2"]
+TOTALS += ["dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles"]
+
+
+def settings_of(row):
+    return [word for key, value in row.items() if "." in key for word in ("--set", f"{key}={value}")]
+
+
+def assert_same_totals(row, report):
+    assert {key: float(row[key]) for key in TOTALS} == {key: report[key] for key in TOTALS}
+
+
+def test_each_row_is_the_run_of_its_point(qboard):
+    axes = {"network": ["net.yaml", "fashion_cnn"], "batch": [1, 3], "quant.weights.format": ["int8", "int4"]}
+    rows = qboard.sweep({"board": "tiny", "set": {COLS: 4, ROWS: 2}, "axes": axes | {ROWS: [16]}})
+    assert list(rows[0]) == [*axes, ROWS, "status", *TOTALS, "pareto", "reason"]
+    assert [(row["network"], row["batch"]) for row in rows[::2]] == [(n, b) for n in axes["network"] for b in "13"]
+    for row in rows:
+        options = ["--board", "tiny", "--batch", row["batch"], "--set", f"{COLS}=4", *settings_of(row)]
+        assert_same_totals(row, qboard.report(row["network"], *options))
+
+
+def test_values_are_computed_once_for_each_quantization(qboard, demo):
+    rows = qboard.sweep(demo | {"axes": {ROWS: [8, 16, 32], "quant.activations.format": ["int2", "auto6"]}})
+    assert qboard.records() == 6 + 2
+    assert rows[0]["accuracy"] != rows[1]["accuracy"]
+    data = [word for key in ("input", "labels", "calibration", "samples") for word in (f"--{key}", demo[key])]
+    for row in rows[-2:]:
+        report = qboard.report("fashion_cnn", *data, "--set", "quant.calibration.samples=8", *settings_of(row))
+        assert_same_totals(row, report)
+        assert float(row["accuracy"]) == report["accuracy"]["correct"] / 40
+
+
+@pytest.mark.parametrize("quant", ["float32", "power_of_two", "mixture"])
+@pytest.mark.parametrize("overflow", ["saturate", "retry"])
+def test_points_with_values_equal_their_runs(qboard, quant, overflow):
+    axes = {SCRATCHPAD: [0.001, 64], "quant.activations.on_overflow": [overflow]}
+    rows = qboard.sweep({"network": "net.yaml", "quant": quant, "input": "random", "axes": axes})
+    assert [row["status"] for row in rows] == ["infeasible", "ok"]
+    assert_same_totals(rows[1], qboard.report("net.yaml", "--quant", quant, "--input", "random", *settings_of(rows[1])))
+
+
+def test_the_front_is_what_nothing_beats_within_the_constraints(qboard):
+    axes = {ROWS: [2, 8, 32, 64], COLS: [2, 8, 32], "board.clock_mhz": [500, 1000]}
+    objectives = ["latency_us", "utilization", {"name": "area_mm2", "goal": "min"}]
+    sweep = {"network": "net.yaml", "axes": axes, "objectives": objectives}
+    budget = sorted(float(row["area_mm2"]) for row in qboard.sweep(sweep))[-5]
+    rows = qboard.sweep(sweep | {"constraints": {"area_mm2": {"max": budget}}})
+    assert [row["status"] == "ok" for row in rows] == [float(row["area_mm2"]) <= budget for row in rows]
+    assert "above the maximum" in rows[-1]["reason"]
+
+    def score(row):
+        return float(row["latency_us"]), -float(row["utilization"]), float(row["area_mm2"])
+
+    def beats(one, other):
+        return score(one) != score(other) and all(a <= b for a, b in zip(score(one), score(other), strict=True))
+
+    feasible = [row for row in rows if row["status"] == "ok"]
+    front = [row for row in feasible if not any(beats(other, row) for other in feasible)]
+    assert [row for row in rows if row["pareto"] == "1"] == front
+    assert 1 < len(front) < len(feasible)
+    goals = [each["goal"] for each in json.loads((qboard.folder / "out/sweep.json").read_text())["objectives"]]
+    assert goals == ["min", "max", "min"]
+
+
+def test_the_printed_command_reruns_the_best_point(qboard, hostile_names):
+    qboard.write("in side/part.yaml", "tck_ps: 2000")
+    axes = {f"quant.layers.{name}.weights.format": ["int8", "int4"] for name in hostile_names[2:4]}
+    sweep = {"network": "../hostile.yaml", "set": {"board.dram.part": "part.yaml"}, "axes": axes}
+    output = qboard("sweep", qboard.write("in side/s.yaml", sweep | {"objectives": ["energy_uj"]}), "--out", "out")
+    command = shlex.split(next(line for line in output.splitlines() if "qboard run" in line))
+    (best,) = [row for row in qboard.rows("out/results.csv") if row["pareto"] == "1"]
+    assert [best[key] for key in axes] == ["int4", "int4"]
+    assert_same_totals(best, qboard.report(*command[2:]))
+
+
+def test_an_impossible_design_is_a_row_with_its_reason(qboard):
+    rows = qboard.sweep({"network": "net.yaml", "axes": {ROWS: [0, "=1+1", 8], SCRATCHPAD: [0.001, 64]}})
+    assert [row["status"] for row in rows] == ["infeasible"] * 5 + ["ok"]
+    assert "from 1 to" in rows[0]["reason"]
+    assert rows[2][ROWS] == "'=1+1"
+    assert "scratchpad" in rows[4]["reason"]
+    assert rows[4]["cycles"] == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("axes: {board.mac_aray.rows: [8]}", "sweep.yaml:2:8: unknown key 'mac_aray'; did you mean 'mac_array'?"),
+        ("axes: {quant.layers.fcc.weights.format: [int4]}", "did you mean 'fc'?"),
+        ("axes: {bach: [1]}", "did you mean 'batch'?"),
+        ("axes: {board: [tiny, tinny]}", "sweep.yaml:2:22: there is no board file or preset 'tinny'"),
+        ("axes: {batch: []}", "no values"),
+        ("axes: {batch: [1]}\nset: {board.clock_mhz: 0}", "sweep.yaml:3:24"),
+        ("axes: {batch: [1]}\nobjectives: [accuracy]", "accuracy needs values"),
+        ("axes: {batch: [1]}\nconstraints: {utilization: {min: 50}}", "write 90% as 0.9"),
+        ("axes: {batch: [1], board: [tiny, edge]}\nlinked: [batch, board]", "equally many"),
+        ("axes: {batch: {from: 1, to: 2000}, samples: {from: 1, to: 2000}}", "the limit is 1000000"),
+    ],
+)
+def test_mistakes_are_refused_before_any_work(qboard, text, message):
+    qboard.write("sweep.yaml", "network: net.yaml\n" + text)
+    assert message in qboard("sweep", "sweep.yaml", "--out", "out", status=2)
+    assert qboard.records() == 0
+
+
+def test_results_of_a_newer_version_are_left_alone(qboard):
+    qboard.write("out/sweep.json", {"schema": 2})
+    assert "schema 2" in qboard("sweep", "dataflows", "--out", "out", status=2)
