@@ -24,11 +24,13 @@ if(QBOARD_WARNINGS_AS_ERRORS)
     add_compile_options(-Werror)
 endif()
 
+include(GNUInstallDirs)
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/folder_library.cmake)
 
 add_subdirectory(models)
 add_subdirectory(sim)
+include(scripts/cmake/install.cmake)
 if(QBOARD_BUILD_FUZZERS)
     add_subdirectory(tests/fuzz)
 endif()

@@ -12,8 +12,10 @@ add_custom_command(OUTPUT ${generated}/onnx.pb.cc ${generated}/onnx.pb.h DEPENDS
                    COMMAND ${PROTOC} --proto_path=${onnx_folder} --cpp_out=lite:${generated} onnx.proto)
 add_library(onnx_messages STATIC ${generated}/onnx.pb.cc)
 target_compile_options(onnx_messages PRIVATE -w -O1)
-target_include_directories(onnx_messages SYSTEM PUBLIC ${generated} ${Protobuf_INCLUDE_DIRS})
+target_include_directories(onnx_messages SYSTEM PUBLIC "$<BUILD_INTERFACE:${generated};${Protobuf_INCLUDE_DIRS}>")
 target_link_libraries(onnx_messages PUBLIC ${PROTOBUF_LITE_ARCHIVE})
+set_target_properties(onnx_messages PROPERTIES OUTPUT_NAME qboard_onnx_messages)
+qboard_export(onnx_messages onnx_messages)
 
 qboard_folder_library(import PUBLIC qboard_graph qboard_cost PRIVATE onnx_messages)
 
@@ -35,3 +37,8 @@ target_link_libraries(qboard PRIVATE qboard_explore CLI11::CLI11 fmt::fmt)
 set_target_properties(qboard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Parsing runs once, and optimizing it would take longer than any other file.
 set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS QBOARD_VERSION="${PROJECT_VERSION}")
+
+set(completion ${PROJECT_BINARY_DIR}/completion)
+file(MAKE_DIRECTORY ${completion})
+add_custom_command(TARGET qboard POST_BUILD COMMAND qboard completion bash > ${completion}/qboard
+                                            COMMAND qboard completion zsh > ${completion}/_qboard)

@@ -2,16 +2,14 @@
 
 namespace qboard::board {
 
-Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& config, Mode mode,
-             const sc_core::sc_time& clock_period)
+Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& config, Mode mode, fabric::Clock clock)
     : sc_module(name),
       model_(config),
-      arbiter_(fabric::Clock(clock_period)),
+      arbiter_(clock),
       scratchpad_("scratchpad", config.scratchpad.bytes(), mode == Mode::values, arbiter_),
       accumulator_("accumulator", config.accumulator.words() * isa::accumulator_word_bytes, mode == Mode::values,
                    arbiter_),
-      interconnect_("interconnect", arbiter_),
-      processor_("processor", model_, fabric::Clock(clock_period)) {
+      processor_("processor", model_, clock) {
     attach(mac_array_);
     attach(quantizer_);
     attach(vector_);
@@ -21,11 +19,11 @@ Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& confi
     dma_.init(config.dma.channels, [](const char* channel_name, std::size_t channel) {
         return new units::DmaChannel(channel_name, static_cast<int>(channel));
     });
-    for (std::size_t channel = 0; channel < dma_.size(); ++channel) {
-        attach(dma_[channel]);
-        dma_[channel].bus.bind(interconnect_.socket);
-    }
-    interconnect_.memory.bind(memory);
+    for (units::DmaChannel& channel : dma_) attach(channel);
+}
+
+void Board::connect(fabric::Target& memory) {
+    for (units::DmaChannel& channel : dma_) channel.bus.bind(memory.socket);
 }
 
 void Board::attach(units::Unit& unit) {

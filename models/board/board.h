@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/board/mode.h"
-#include "models/fabric/interconnect.h"
 #include "models/fabric/sram.h"
 #include "models/units/command_processor.h"
 #include "models/units/dma_channel.h"
@@ -14,13 +13,19 @@ namespace qboard::board {
 /// The accelerator: its units, wired to its on-chip memories. Main memory is outside it.
 class Board : public sc_core::sc_module {
 public:
-    tlm::tlm_initiator_socket<32, fabric::Protocol> memory{"memory"};
+    Board(const sc_core::sc_module_name& name, const cost::BoardConfig& config, Mode mode, fabric::Clock clock);
 
-    Board(const sc_core::sc_module_name& name, const cost::BoardConfig& config, Mode mode,
-          const sc_core::sc_time& clock_period);
+    /// Binds the DMA channels to what stands for main memory, which spends each transfer's time in `arbiter`.
+    void connect(fabric::Target& memory);
+    fabric::Arbiter& arbiter() { return arbiter_; }
 
+    /// Forgets what earlier programs have left in the format controller. No program may be running.
+    void reset() { controller_.reset(); }
+
+    const cost::BoardConfig& config() const { return model_.config(); }
     units::CommandProcessor& processor() { return processor_; }
     const units::FormatTable& formats() const { return controller_; }
+    isa::ChipMemory chip_memory() const { return {scratchpad_.bytes(), accumulator_.bytes()}; }
 
 private:
     void attach(units::Unit& unit);
@@ -29,7 +34,6 @@ private:
     fabric::Arbiter arbiter_;
     fabric::Sram scratchpad_;
     fabric::Sram accumulator_;
-    fabric::Interconnect interconnect_;
     units::CommandProcessor processor_;
     units::MacArray mac_array_{"mac_array"};
     units::QuantizationUnit quantizer_{"quantizer"};

@@ -2,6 +2,7 @@
 
 #include "models/board/board.h"
 #include "models/fabric/dram.h"
+#include "models/fabric/interconnect.h"
 #include "models/fabric/private_kernel.h"
 
 namespace qboard::board {
@@ -10,12 +11,15 @@ namespace {
 struct Platform {
     // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
     Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
-        : board("board", config, mode, sc_core::sc_time::from_value(1)),
+        : board("board", config, mode, fabric::Clock(sc_core::sc_time::from_value(1))),
+          interconnect("interconnect", board.arbiter()),
           dram("dram", dram_bytes, mode == Mode::values) {
-        board.memory.bind(dram.socket);
+        board.connect(interconnect);
+        interconnect.memory.bind(dram.socket);
     }
 
     Board board;
+    fabric::Interconnect interconnect;
     fabric::Dram dram;
 };
 
@@ -55,7 +59,15 @@ std::span<std::byte> Simulation::dram(std::uint64_t address, std::uint64_t size)
     return kernel_->platform->dram.bytes(address, size);
 }
 
-const numeric::Selection& Simulation::selection(std::uint32_t entry) const {
+void Simulation::read(std::uint64_t address, std::span<std::byte> bytes) {
+    std::ranges::copy(dram(address, bytes.size()), bytes.begin());
+}
+
+void Simulation::write(std::uint64_t address, std::span<const std::byte> bytes) {
+    std::ranges::copy(bytes, dram(address, bytes.size()).begin());
+}
+
+numeric::Selection Simulation::selection(std::uint32_t entry) {
     return kernel_->platform->board.formats().selection(entry);
 }
 

@@ -20,12 +20,7 @@ WindowAxis checked(const WindowAxis& axis) {
 void execute(const Multiply& command, ChipMemory memory) {
     const WindowAxis& rows = command.rows;
     const WindowAxis& cols = command.cols;
-    const std::size_t inputs =
-        elements_of({command.images, rows.inputs, cols.inputs, command.groups, command.in_channels});
-    const std::size_t weights =
-        elements_of({rows.taps, cols.taps, command.in_channels, command.groups, command.out_channels});
-    const std::size_t sums =
-        elements_of({command.images, rows.outputs, cols.outputs, command.groups, command.out_channels});
+    const auto [inputs, weights, sums] = sizes_of(command);
     const bool has_floats = command.input.format.is_float() || command.weights.format.is_float();
     if (has_floats && command.sums.type != SumType::float32) throw Fault("a product of floats needs float32 sums");
 

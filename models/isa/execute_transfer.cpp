@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "models/isa/views.h"
 
@@ -130,44 +129,18 @@ void fill(std::span<std::byte> tile, int bits, std::uint64_t code) {
         std::copy_n(tile.begin(), std::min(filled, tile.size() - filled), &tile[filled]);
 }
 
-/// The tile's bytes, once both sides are known to hold every element.
-std::span<std::byte> checked_tile(const Transfer& transfer, ChipMemory memory, std::size_t home_bytes, bool moves) {
-    if (!moves) return bytes_of(memory, transfer.tile, 0, "transfer's tile");
-    numeric::UInt128 tile_last = transfer.tile_offset;
-    numeric::UInt128 home_last = 0;
-    for (int i = 0; i < transfer.rank; ++i) {
-        const Dimension& loop = transfer.dimensions[i];
-        const std::uint32_t reach = i == 0 && transfer.indices.size != 0 ? transfer.index_limit : loop.count;
-        tile_last += numeric::UInt128{loop.count - 1} * loop.tile_stride;
-        home_last += numeric::UInt128{reach - 1} * loop.home_stride;
-    }
-    if (transfer.home_bit % 8 + (home_last + 1) * transfer.element_bits > numeric::UInt128{home_bytes} * 8) {
-        throw Fault(fmt::format("a transfer reaches past the {} bytes of its home", home_bytes));
-    }
-    const auto elements = static_cast<std::uint64_t>(std::min(tile_last + 1, numeric::UInt128{1} << 48));
-    return bytes_of(memory, transfer.tile, packed_bytes(elements, transfer.element_bits), "transfer's tile");
-}
-
-std::uint64_t row_of(float index, std::uint32_t limit) {
-    const double row = index < 0 ? double{index} + limit : index;
-    if (row >= 0 && row < limit && row == std::floor(row)) return static_cast<std::uint64_t>(row);
-    throw IndexFault(fmt::format("index {} is not a row of its table; use a whole number from 0 to {}", index,
-                                 std::int64_t{limit} - 1));
-}
-
 }  // namespace
 
 void execute(const Transfer& command, ChipMemory memory, std::span<std::byte> home) {
     const bool is_indexed = command.indices.size != 0;
-    if (command.rank > max_dimensions || (is_indexed && command.rank == 0) || command.element_bits == 0 ||
-        command.element_bits > 64) {
-        throw Fault(
-            fmt::format("a transfer cannot have {} loops over {}-bit elements", command.rank, command.element_bits));
-    }
     const bool loads = command.direction == Direction::load;
-    const bool moves = std::ranges::none_of(std::span(command.dimensions).first(command.rank),
-                                            [](const Dimension& loop) { return loop.count == 0; });
-    const auto tile = checked_tile(command, memory, home.size(), moves);
+    check_form(command);
+    const Reach reach = reach_of(command);
+    const bool moves = reach.tile_bits != 0;
+    if (moves && command.home_bit % 8 + reach.home_bits > numeric::UInt128{home.size()} * 8) {
+        throw Fault(fmt::format("a transfer reaches past the {} bytes of its home", home.size()));
+    }
+    const auto tile = tile_bytes(memory, command, reach);
     if (loads && command.fills) fill(tile, command.element_bits, command.fill_code);
     if (!moves) return;
 

@@ -25,8 +25,9 @@ Exceptions write(std::span<Value> values, const Result& result, ChipMemory memor
 template <class Visit>
 void for_each_tap(const WindowAxis& axis, std::uint32_t output, Visit visit) {
     std::int64_t input = std::int64_t{output} * axis.stride - axis.before;
-    for (std::uint32_t tap = 0; tap < axis.taps && input < axis.inputs; ++tap, input += axis.dilation) {
-        if (input >= 0) visit(static_cast<std::size_t>(input));
+    std::int64_t tap = input < 0 ? (axis.dilation - 1 - input) / axis.dilation : 0;
+    for (input += tap * axis.dilation; tap < axis.taps && input < axis.inputs; ++tap, input += axis.dilation) {
+        visit(static_cast<std::size_t>(input));
     }
 }
 

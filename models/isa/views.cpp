@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <limits>
 
 #include "models/numeric/convolve.h"
@@ -41,6 +42,47 @@ std::span<std::byte> bytes_of(ChipMemory memory, Buffer buffer, std::uint64_t ne
 std::byte* accumulator_bytes(ChipMemory memory, Buffer words, std::size_t needed) {
     check(words, needed, memory.accumulator.size() / accumulator_word_bytes, "sum", "words");
     return memory.accumulator.data() + words.address * accumulator_word_bytes;
+}
+
+ProductSizes sizes_of(const Multiply& command) {
+    const WindowAxis& rows = command.rows;
+    const WindowAxis& cols = command.cols;
+    return {elements_of({command.images, rows.inputs, cols.inputs, command.groups, command.in_channels}),
+            elements_of({rows.taps, cols.taps, command.in_channels, command.groups, command.out_channels}),
+            elements_of({command.images, rows.outputs, cols.outputs, command.groups, command.out_channels})};
+}
+
+void check_form(const Transfer& transfer) {
+    if (transfer.rank > max_dimensions || (transfer.indices.size != 0 && transfer.rank == 0) ||
+        transfer.element_bits == 0 || transfer.element_bits > 64) {
+        throw Fault(
+            fmt::format("a transfer cannot have {} loops over {}-bit elements", transfer.rank, transfer.element_bits));
+    }
+}
+
+Reach reach_of(const Transfer& transfer) {
+    numeric::UInt128 tile_last = transfer.tile_offset;
+    numeric::UInt128 home_last = 0;
+    for (int i = 0; i < transfer.rank; ++i) {
+        const Dimension& loop = transfer.dimensions[i];
+        if (loop.count == 0) return {};
+        const std::uint32_t rows = i == 0 && transfer.indices.size != 0 ? transfer.index_limit : loop.count;
+        tile_last += numeric::UInt128{loop.count - 1} * loop.tile_stride;
+        home_last += numeric::UInt128{rows - 1} * loop.home_stride;
+    }
+    return {(tile_last + 1) * transfer.element_bits, (home_last + 1) * transfer.element_bits};
+}
+
+std::span<std::byte> tile_bytes(ChipMemory memory, const Transfer& transfer, const Reach& reach) {
+    const auto needed = static_cast<std::uint64_t>(std::min((reach.tile_bits + 7) / 8, numeric::UInt128{1} << 48));
+    return bytes_of(memory, transfer.tile, needed, "transfer's tile");
+}
+
+std::uint64_t row_of(float index, std::uint32_t limit) {
+    const double row = index < 0 ? double{index} + limit : index;
+    if (row >= 0 && row < limit && row == std::floor(row)) return static_cast<std::uint64_t>(row);
+    throw IndexFault(fmt::format("index {} is not a row of its table; use a whole number from 0 to {}", index,
+                                 std::int64_t{limit} - 1));
 }
 
 numeric::Tile tile_of(ChipMemory memory, const Operand& operand, std::size_t elements, std::string_view what) {

@@ -25,6 +25,29 @@ numeric::Tile input_of(ChipMemory memory, const Operand& operand, std::size_t el
 
 std::byte* accumulator_bytes(ChipMemory memory, Buffer words, std::size_t needed);
 
+/// Elements in each of a product's tiles.
+struct ProductSizes {
+    std::size_t inputs;
+    std::size_t weights;
+    std::size_t sums;
+};
+ProductSizes sizes_of(const Multiply& command);
+
+/// Checks a transfer's rank and width, which the functions below take for granted.
+void check_form(const Transfer& transfer);
+
+/// Bits up to the end of a transfer's last element: from the start of its tile, and from `home_bit`. 0 if none moves.
+struct Reach {
+    numeric::UInt128 tile_bits = 0;
+    numeric::UInt128 home_bits = 0;
+};
+Reach reach_of(const Transfer& transfer);
+
+std::span<std::byte> tile_bytes(ChipMemory memory, const Transfer& transfer, const Reach& reach);
+
+/// The row of a table that an index names. Throws `IndexFault`.
+std::uint64_t row_of(float index, std::uint32_t limit);
+
 template <class Sum>
 std::span<Sum> sums_of(ChipMemory memory, Buffer words, std::size_t count) {
     return {reinterpret_cast<Sum*>(accumulator_bytes(memory, words, count)), count};

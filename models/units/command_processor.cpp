@@ -9,7 +9,7 @@ CommandProcessor::CommandProcessor(const sc_core::sc_module_name& name, const co
                                    fabric::Clock clock)
     : sc_module(name), model_(model), clock_(clock), scoreboard_(model.config()) {
     SC_THREAD(serve);
-    set_stack_size(thread_stack_bytes);
+    set_stack_size(fabric::thread_stack_bytes);
 }
 
 void CommandProcessor::launch(const isa::Program& program, cost::TraceSink* trace) {
@@ -23,9 +23,9 @@ void CommandProcessor::launch(const isa::Program& program, cost::TraceSink* trac
     resume_.notify(sc_core::SC_ZERO_TIME);
 }
 
-void CommandProcessor::break_deadlock() {
-    fail(std::make_exception_ptr(isa::Fault("deadlock: " + scoreboard_.describe_waits())));
-}
+void CommandProcessor::abort(const isa::Fault& fault) { fail(std::make_exception_ptr(fault), scoreboard_.pushed()); }
+
+void CommandProcessor::break_deadlock() { abort(isa::Fault("deadlock: " + scoreboard_.describe_waits())); }
 
 std::vector<cost::Activity> CommandProcessor::take_result() {
     if (fault_) std::rethrow_exception(fault_);
@@ -41,9 +41,11 @@ void CommandProcessor::shut_down() {
 void CommandProcessor::serve() {
     while (!shuts_down_) {
         if (is_busy()) {
-            fail(caught_from([&] { (*program_)(*this); }));
+            const std::exception_ptr fault = fabric::caught_from([&] { (*program_)(*this); });
+            fail(fault, scoreboard_.pushed());
             wait_until_idle();
             program_ = nullptr;
+            stopping_.notify();
         }
         wait(resume_);
     }
@@ -69,6 +71,7 @@ void CommandProcessor::push(const isa::Command& command) {
     issued_at_ = std::max(issued_at_, now) + host_cycles + fabric::whole_cycles(model_.issue_cycles(command.operation));
     ledger_->advance(now);
     const std::uint32_t waiting = scoreboard_.waiting();
+    ledger_->check_layer(command);
     scoreboard_.push(command, issued_at_);
     ledger_->queued(command);
     if (scoreboard_.waiting() != waiting) wake_if_ready(command.queue, now);
@@ -99,10 +102,11 @@ const Job* CommandProcessor::start(isa::Queue queue) {
         if ((scoreboard_.waiting() >> queue & 1) != 0 && !scoreboard_.blocker(queue)) {
             const std::uint64_t now = clock_.now();
             if (scoreboard_.first(queue).issued_at <= now) {
-                fail(caught_from([&] {
+                const std::exception_ptr fault = fabric::caught_from([&] {
                     ledger_->advance(now);
                     ledger_->started(scoreboard_.start(queue));
-                }));
+                });
+                if (fault) fail(fault, scoreboard_.first(queue).sequence);
                 if (scoreboard_.is_running(queue)) return &scoreboard_.first(queue);
             } else {
                 wake_if_ready(queue, now);
@@ -115,12 +119,14 @@ const Job* CommandProcessor::start(isa::Queue queue) {
 
 void CommandProcessor::finish(isa::Queue queue, isa::Exceptions exceptions, const std::exception_ptr& fault) {
     const std::uint64_t now = clock_.now();
-    fail(fault);
+    const Job& job = scoreboard_.first(queue);
+    if (fault) fail(fault, job.sequence);
     if (!fault_) {
-        fail(caught_from([&] {
+        const std::exception_ptr late_fault = fabric::caught_from([&] {
             ledger_->advance(now);
-            ledger_->finished(scoreboard_.first(queue).command, exceptions);
-        }));
+            ledger_->finished(job.command, exceptions);
+        });
+        if (late_fault) fail(late_fault, job.sequence);
     }
     const std::uint32_t others = scoreboard_.waiting();
     scoreboard_.finish(queue);
@@ -131,9 +137,11 @@ void CommandProcessor::finish(isa::Queue queue, isa::Exceptions exceptions, cons
     if (full_queue_ == queue || scoreboard_.is_idle()) resume_.notify();
 }
 
-void CommandProcessor::fail(const std::exception_ptr& fault) {
+void CommandProcessor::fail(const std::exception_ptr& fault, std::uint64_t command) {
     if (!fault || fault_) return;
     fault_ = fault;
+    failed_command_ = command;
+    stopping_.notify(sc_core::SC_ZERO_TIME);
     scoreboard_.drop_waiting();
     resume_.notify(sc_core::SC_ZERO_TIME);
 }

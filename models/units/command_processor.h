@@ -15,6 +15,15 @@ public:
     void launch(const isa::Program& program, cost::TraceSink* trace);
     bool is_busy() const { return program_ != nullptr; }
 
+    bool has_fault() const { return fault_ != nullptr; }
+    /// Notified at a program's first fault, and at its end.
+    const sc_core::sc_event& stopping() const { return stopping_; }
+    /// The place in its program of the command that caused the fault, as messages count it.
+    std::uint64_t failed_command() const { return failed_command_; }
+
+    /// Ends the program with this fault, once the commands that have started are done.
+    void abort(const isa::Fault& fault);
+
     /// For a host that has seen all activity stop: ends the program with a fault that says what each unit waits for.
     void break_deadlock();
 
@@ -34,7 +43,7 @@ private:
     void wait_for_room(isa::Queue queue);
     void wait_until_idle();
     void wake_if_ready(isa::Queue queue, std::uint64_t now);
-    void fail(const std::exception_ptr& fault);
+    void fail(const std::exception_ptr& fault, std::uint64_t command);
 
     const cost::CostModel& model_;
     fabric::Clock clock_;
@@ -42,6 +51,7 @@ private:
     std::optional<Ledger> ledger_;
     const isa::Program* program_ = nullptr;
     std::exception_ptr fault_;
+    std::uint64_t failed_command_ = 0;
 
     /// When the last command was issued. The thread runs ahead of this time, and stops only at a full queue.
     std::uint64_t issued_at_ = 0;
@@ -49,6 +59,7 @@ private:
     bool shuts_down_ = false;
     std::optional<isa::Queue> full_queue_;
     sc_core::sc_event resume_;
+    sc_core::sc_event stopping_;
     std::array<sc_core::sc_event, isa::queue_count> wake_;
 };
 

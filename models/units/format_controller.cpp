@@ -10,6 +10,11 @@ const numeric::Selection& FormatController::selection(std::uint32_t entry) const
     return found->second;
 }
 
+void FormatController::reset() {
+    state_ = {};
+    table_.clear();
+}
+
 isa::Exceptions FormatController::execute(const isa::Operation& operation, isa::ChipMemory memory) {
     if (const auto* select = std::get_if<isa::Select>(&operation)) {
         table_[select->table_entry] = isa::execute(*select, state_);

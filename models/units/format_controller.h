@@ -9,6 +9,7 @@ namespace qboard::units {
 /// The formats and steps that the controller has chosen.
 class FormatTable : public virtual sc_core::sc_interface {
 public:
+    virtual bool has(std::uint32_t entry) const = 0;
     /// Throws `isa::Fault` for an entry that no `Select` has written.
     virtual const numeric::Selection& selection(std::uint32_t entry) const = 0;
 };
@@ -18,7 +19,11 @@ class FormatController : public Unit, public FormatTable {
 public:
     explicit FormatController(const sc_core::sc_module_name& name) : Unit(name, isa::controller_queue) {}
 
+    bool has(std::uint32_t entry) const override { return table_.contains(entry); }
     const numeric::Selection& selection(std::uint32_t entry) const override;
+
+    /// Forgets its statistics and its table.
+    void reset();
 
 private:
     isa::Exceptions execute(const isa::Operation& operation, isa::ChipMemory memory) override;

@@ -18,9 +18,11 @@ Ledger::Ledger(const cost::CostModel& model, const Scoreboard& scoreboard, std::
     : model_(model), scoreboard_(scoreboard), trace_(trace), origin_(origin), now_(origin) {}
 
 void Ledger::book_until(std::uint64_t now) {
+    // A host's queue may keep the board waiting for a layer's first command.
+    reach(current_);
     std::uint32_t layer = current_;
     while (layer + 1 < layers_.size() && !layers_[layer].has_commands) ++layer;
-    const std::optional<isa::Queue> main = layers_.at(layer).main;
+    const std::optional<isa::Queue> main = layers_[layer].main;
     if (main && scoreboard_.is_running(*main) && scoreboard_.first(*main).command.layer == layer) {
         book(layer, std::clamp(scoreboard_.first(*main).unhindered_end, now_, now), std::nullopt);
         book(layer, now, cost::Stall::scratchpad);
@@ -44,11 +46,14 @@ void Ledger::reach(std::uint32_t layer) {
     activities_.resize(layer + 1);
 }
 
-void Ledger::queued(const isa::Command& command) {
+void Ledger::check_layer(const isa::Command& command) const {
     if (command.layer < sealed_ || command.layer - sealed_ > most_layers_ahead) {
         throw isa::Fault(
             fmt::format("a command is for layer {}, but the next layer to end is {}", command.layer, sealed_));
     }
+}
+
+void Ledger::queued(const isa::Command& command) {
     reach(command.layer);
     Layer& layer = layers_[command.layer];
     layer.has_commands = true;

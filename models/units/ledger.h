@@ -19,7 +19,8 @@ public:
         if (now != now_) book_until(now);
     }
 
-    /// Throws `isa::Fault` if the command's layer has ended.
+    /// Throws `isa::Fault` if the command's layer has ended, or lies far ahead.
+    void check_layer(const isa::Command& command) const;
     void queued(const isa::Command& command);
     /// Prices the job.
     void started(Job& job);

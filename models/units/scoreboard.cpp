@@ -88,9 +88,10 @@ void Scoreboard::push(const isa::Command& command, std::uint64_t issued_at) {
     Job& job = ring.jobs[ring.pushed & index_mask_];
     job.command = command;
     std::construct_at(&job.footprint, command.operation);
-    job.sequence = next_sequence_++;
+    job.sequence = next_sequence_;
     job.issued_at = issued_at;
     check_bounds(job);
+    ++next_sequence_;
     ++ring.pushed;
     occupied_ |= 1U << command.queue;
 }

@@ -40,6 +40,7 @@ public:
     /// For a new program, whose tokens count from 0.
     void reset();
 
+    std::uint64_t pushed() const { return next_sequence_; }
     bool is_idle() const { return occupied_ == 0; }
     bool is_full(isa::Queue queue) const { return queues_[queue].pushed - finished_[queue] == depth_; }
     bool is_running(isa::Queue queue) const { return (running_ >> queue & 1) != 0; }

@@ -4,7 +4,7 @@ namespace qboard::units {
 
 Unit::Unit(const sc_core::sc_module_name& name, isa::Queue queue) : sc_module(name), queue_(queue) {
     SC_THREAD(serve);
-    set_stack_size(thread_stack_bytes);
+    set_stack_size(fabric::thread_stack_bytes);
 }
 
 void Unit::serve() {
@@ -13,7 +13,7 @@ void Unit::serve() {
         transaction.cost = job->cost;
         isa::Exceptions exceptions;
         const std::exception_ptr fault =
-            caught_from([&] { exceptions = perform(job->command.operation, transaction); });
+            fabric::caught_from([&] { exceptions = perform(job->command.operation, transaction); });
         jobs->finish(queue_, exceptions, fault);
     }
 }

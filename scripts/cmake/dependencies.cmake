@@ -17,5 +17,5 @@ find_program(PROTOC protoc REQUIRED)
 find_library(OPENBLAS_LIBRARY libopenblas.a PATH_SUFFIXES openblas-serial REQUIRED)
 find_path(OPENBLAS_INCLUDE_DIR openblas-serial/cblas.h REQUIRED)
 
-# SystemC puts the C++ standard that it was built with into a symbol's name.
-target_compile_definitions(PkgConfig::SYSTEMC INTERFACE SC_CPLUSPLUS=201703L)
+include(${CMAKE_CURRENT_LIST_DIR}/systemc_api.cmake)
+qboard_systemc_api(QBOARD_SYSTEMC_API)

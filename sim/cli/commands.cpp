@@ -51,7 +51,7 @@ int list_command() {
          {PresetKind::board, "boards (--board)"},
          {PresetKind::quant, "quantization (--quant)"},
          {PresetKind::dram, "DRAM parts (board.dram.part)"},
-         {PresetKind::technology, "energy and area tables (board.technology)"},
+         {PresetKind::technology, "energy and area tables (board.technology.node)"},
          {PresetKind::sweep, "sweeps"},
          {PresetKind::suite, "suites"}}};
     std::string text;

@@ -103,7 +103,7 @@ std::string bash_completion(const std::vector<CommandOutline>& commands) {
     case $command:$3:$2 in
         :*) words='{}--help --version' ;;
 {}    esac
-    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2"; [[ $files ]] && compgen -f -- "$2")
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2" || true; [[ $files ]] && compgen -f -- "$2")
     [[ -z $files ]] || compopt -o filenames 2>/dev/null || true
 }}
 complete -F _qboard qboard

@@ -20,7 +20,10 @@ struct BatchResult {
 /// same programs and moves no bytes.
 class Driver {
 public:
+    /// With a board of its own.
     Driver(const compiler::Schedule& schedule, board::Mode mode);
+    /// With values, on a board that was built from `schedule.board()`.
+    Driver(const compiler::Schedule& schedule, board::Host& host);
 
     /// Streams the float weights through the format controller, and returns its choices.
     quant::WeightSelections survey(const graph::Plan& declared);
@@ -46,14 +49,15 @@ private:
     void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
                           CyclesBySignature& known);
     void write_parameters(const graph::Plan& plan);
-    /// Copies one sample of a float tensor between its home and C order.
-    void copy_sample(const compiler::View& home, std::int64_t sample, std::span<float> values,
-                     isa::Direction direction);
+    /// One sample of a float tensor, in C order.
+    void write_sample(const compiler::View& home, std::int64_t sample, std::span<const float> values);
+    reference::Floats read_sample(const compiler::View& home, std::int64_t sample, std::size_t elements);
     void retry(const compiler::Context& context, BatchResult& result);
 
     const compiler::Schedule& schedule_;
     bool has_values_;
-    board::Simulation simulation_;
+    std::optional<board::Simulation> own_board_;
+    board::Host& host_;
     std::uint64_t load_cycles_ = 0;
 };
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "models/cost/trace_sink.h"
+
+namespace qboard::board {
+
+/// What software needs of a board, whether it stands alone or is a device of a platform.
+class Host {
+public:
+    virtual ~Host() = default;
+
+    /// Runs a program to its end and returns what each layer did. Memories and the controller's table keep their
+    /// contents between programs. Throws `isa::Fault`, or what `program` threw.
+    virtual std::vector<cost::Activity> run(const isa::Program& program, cost::TraceSink* trace = nullptr) = 0;
+
+    /// DRAM, by the addresses that commands use.
+    virtual void read(std::uint64_t address, std::span<std::byte> bytes) = 0;
+    virtual void write(std::uint64_t address, std::span<const std::byte> bytes) = 0;
+
+    /// An entry of the format controller's table. Throws `isa::Fault` if it is not set.
+    virtual numeric::Selection selection(std::uint32_t entry) = 0;
+};
+
+}  // namespace qboard::board

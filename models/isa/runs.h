@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+#include "models/isa/execute.h"
+
+namespace qboard::isa {
+
+/// Splits a transfer into ones that together do the same, and each of which has no gap at its home.
+void for_each_run(const Transfer& transfer, ChipMemory memory, const std::function<void(const Transfer&)>& visit);
+
+}  // namespace qboard::isa
