@@ -17,6 +17,20 @@ constexpr int least_chunk_bits = 6;
 
 bool is_depthwise(const Convolution& shape) { return shape.groups > 1 && shape.in_channels == 1; }
 
+/// Lasts until the next call. Where a depthwise channel feeds several outputs, each gets a copy.
+template <class Level>
+std::span<Level> decode_input(const Convolution& shape) {
+    thread_local Scratch scratch;
+    const std::size_t elements = shape.input.elements;
+    const std::size_t copies = is_depthwise(shape) ? shape.out_channels : 1;
+    const auto levels = scratch.take<Level>(elements * copies);
+    decode_tile(shape.input, levels.first(elements));
+    if (copies > 1) {
+        for (std::size_t i = elements; i-- > 0;) std::fill_n(&levels[i * copies], copies, Level{levels[i]});
+    }
+    return levels;
+}
+
 /// Lasts until the next call.
 template <class Level>
 std::span<Level> decode_weights(const Tile& weights) {
@@ -40,19 +54,6 @@ public:
     }
 
     std::size_t steps() const { return steps_.size(); }
-
-    /// The input's levels. Where a depthwise channel feeds several outputs, each gets a copy.
-    std::span<Level> decode_input() const {
-        thread_local Scratch scratch;
-        const std::size_t elements = shape_.input.elements;
-        const std::size_t copies = is_depthwise_ ? shape_.out_channels : 1;
-        const auto levels = scratch.take<Level>(elements * copies);
-        decode_tile(shape_.input, levels.first(elements));
-        if (copies > 1) {
-            for (std::size_t i = elements; i-- > 0;) std::fill_n(&levels[i * copies], copies, Level{levels[i]});
-        }
-        return levels;
-    }
 
     /// Takes up to `count` steps from `first`.
     template <class Weight>
@@ -168,7 +169,7 @@ void convolve_bytes(const Convolution& shape, std::span<std::int32_t> sums) {
 template <class Sum>
 void convolve_shorts(const Convolution& shape, std::size_t chunk, std::span<Sum> sums) {
     const Walk<std::int16_t> walk(shape);
-    const std::int16_t* input = walk.decode_input().data();
+    const std::int16_t* input = decode_input<std::int16_t>(shape).data();
     with_short_weights(shape.weights, [&](const auto* weights) {
         if constexpr (std::is_same_v<Sum, std::int32_t>) {
             walk.multiply(input, weights, sums.data(), shape.accumulates);
@@ -177,6 +178,40 @@ void convolve_shorts(const Convolution& shape, std::size_t chunk, std::span<Sum>
             walk.add_in_chunks(input, weights, chunk, sums, [](std::int32_t sum) { return sum; });
         }
     });
+}
+
+/// Steps whose sum fits 32 bits, for 16-bit levels of these magnitudes; 0 if they are too few to be worth it.
+std::size_t short_chunk(std::int64_t one, std::int64_t other) {
+    const std::size_t chunk = std::numeric_limits<std::int32_t>::max() / (2 * one * other);
+    return bit_length(2 * chunk) >= least_chunk_bits ? chunk : 0;
+}
+
+/// If one operand has short levels and the other's halves are short, multiplies by each half and returns true.
+template <class Sum>
+bool convolve_halves(const Convolution& shape, std::span<Sum> sums) {
+    const bool halves_input = has_short_levels(shape.weights.format);
+    const Format& wide = (halves_input ? shape.input : shape.weights).format;
+    const Format& narrow = (halves_input ? shape.weights : shape.input).format;
+    const int half_bits = (bit_length(largest_magnitude(wide)) + 1) / 2;
+    if (!has_short_levels(narrow) || half_bits > 15) return false;
+    const std::size_t chunk = short_chunk(std::int64_t{1} << half_bits, largest_magnitude(narrow));
+    if (chunk == 0) return false;
+
+    thread_local Scratch scratch;
+    const Walk<std::int16_t> walk(shape);
+    const auto levels = halves_input ? decode_input<std::int32_t>(shape) : decode_weights<std::int32_t>(shape.weights);
+    const auto other = halves_input ? decode_weights<std::int16_t>(shape.weights) : decode_input<std::int16_t>(shape);
+    std::int16_t* half = scratch.take<std::int16_t>(levels.size()).data();
+    if (!shape.accumulates) std::ranges::fill(sums, 0);
+    for (const int shift : {0, half_bits}) {
+        // The high half has the sign.
+        const std::int32_t mask = shift == 0 ? (1 << half_bits) - 1 : -1;
+        vectorized(
+            [=] { std::ranges::transform(levels, half, [=](std::int32_t level) { return (level >> shift) & mask; }); });
+        walk.add_in_chunks(halves_input ? half : other.data(), halves_input ? other.data() : half, chunk, sums,
+                           [=](std::int32_t sum) { return Sum{sum} << shift; });
+    }
+    return true;
 }
 
 /// Every bit that is set in some magnitude.
@@ -191,8 +226,12 @@ std::uint64_t used_bits(std::span<const double> levels) {
 /// and they are seldom more than one field, however wide the format.
 class Limbs {
 public:
-    explicit Limbs(std::span<const double> levels) : levels_(levels) {
-        const std::uint64_t used = vectorized([=] { return used_bits(levels); });
+    Limbs(std::span<const double> levels, const Format& format) : levels_(levels) {
+        // Levels this narrow need no search, since any two make a product that leaves room for long sums.
+        constexpr int narrow_bits = 20;
+        const int most_bits = bit_length(largest_magnitude(format));
+        const std::uint64_t used =
+            most_bits <= narrow_bits ? code_mask(most_bits) : vectorized([=] { return used_bits(levels); });
         lowest_bit_ = used == 0 ? 0 : std::countr_zero(used);
         length_ = bit_length(used) - lowest_bit_;
     }
@@ -227,8 +266,8 @@ void convolve_doubles(const Convolution& shape, std::span<Sum> sums) {
     thread_local Scratch input_scratch;
     thread_local Scratch weight_scratch;
     const Walk<double> walk(shape);
-    Limbs input(walk.decode_input());
-    Limbs weights(decode_weights<double>(shape.weights));
+    Limbs input(decode_input<double>(shape), shape.input.format);
+    Limbs weights(decode_weights<double>(shape.weights), shape.weights.format);
     const auto chunk_bits = [&] { return binary64_bits - input.bits() - weights.bits(); };
     while (chunk_bits() < std::min(least_chunk_bits, bit_length(walk.steps()))) {
         (input.bits() >= weights.bits() ? input : weights).split_further();
@@ -254,18 +293,19 @@ template <class Sum>
 void convolve(const Convolution& convolution, std::span<Sum> sums) {
     if constexpr (std::is_same_v<Sum, float>) {
         const Walk<float> walk(convolution);
-        walk.multiply(walk.decode_input().data(), decode_weights<float>(convolution.weights).data(), sums.data(),
-                      convolution.accumulates);
+        walk.multiply(decode_input<float>(convolution).data(), decode_weights<float>(convolution.weights).data(),
+                      sums.data(), convolution.accumulates);
     } else {
         if constexpr (std::is_same_v<Sum, std::int32_t>) {
             if (multiplies_bytes(convolution)) return convolve_bytes(convolution, sums);
         }
         if (has_short_levels(convolution.input.format) && has_short_levels(convolution.weights.format)) {
-            const std::int64_t input = largest_magnitude(convolution.input.format);
-            const std::int64_t weights = largest_magnitude(convolution.weights.format);
-            const std::size_t chunk = std::numeric_limits<std::int32_t>::max() / (2 * input * weights);
-            if (sizeof(Sum) == 4 || bit_length(2 * chunk) >= least_chunk_bits)
-                return convolve_shorts(convolution, chunk, sums);
+            const std::size_t chunk =
+                short_chunk(largest_magnitude(convolution.input.format), largest_magnitude(convolution.weights.format));
+            if (sizeof(Sum) == 4 || chunk != 0) return convolve_shorts(convolution, chunk, sums);
+        }
+        if constexpr (sizeof(Sum) > 4) {
+            if (convolve_halves(convolution, sums)) return;
         }
         convolve_doubles(convolution, sums);
     }

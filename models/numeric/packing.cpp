@@ -56,6 +56,16 @@ std::span<const std::uint8_t> unpack_narrow(const Tile& tile, Scratch& scratch) 
 std::span<const Code> unpack_wide(const Tile& tile, Scratch& scratch) {
     const auto codes = scratch.take<Code>(tile.elements);
     const int bits = tile.format.bits;
+    if (bits == 16) {
+        vectorized([=, packed = tile.codes] {
+            for (std::size_t i = 0; i < codes.size(); ++i) {
+                std::uint16_t code = 0;
+                std::memcpy(&code, packed + 2 * i, 2);
+                codes[i] = code;
+            }
+        });
+        return codes;
+    }
     for (std::size_t i = 0; i < codes.size(); ++i) {
         std::uint64_t word = 0;
         std::memcpy(&word, tile.codes + i * bits / 8, 8);
@@ -76,6 +86,14 @@ void pack(std::span<std::uint8_t> codes, const Tile& tile) {
 void pack(std::span<Code> codes, const Tile& tile) {
     const int bits = tile.format.bits;
     std::byte* next = tile.codes;
+    if (bits == 16) {
+        return vectorized([=] {
+            for (std::size_t i = 0; i < codes.size(); ++i) {
+                const auto code = static_cast<std::uint16_t>(codes[i]);
+                std::memcpy(next + 2 * i, &code, 2);
+            }
+        });
+    }
     std::uint64_t pending = 0;
     int pending_bits = 0;
     for (const Code code : codes) {

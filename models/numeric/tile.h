@@ -39,10 +39,10 @@ struct Exceptions {
 };
 
 /// Whether `std::int16_t` holds every level of a format.
-inline bool has_short_levels(const Format& format) { return !format.is_float() && largest_magnitude(format) < 1 << 15; }
+bool has_short_levels(const Format& format);
 
 /// Writes every level, block shift included, or every float. Binary64 holds the levels of any format exactly.
-/// `Level` is `std::int16_t` (where the levels fit), `std::int64_t`, `float` or `double`.
+/// `Level` is `std::int16_t` or `std::int32_t` (where the levels fit), `std::int64_t`, `float` or `double`.
 template <class Level>
 void decode_tile(const Tile& tile, std::span<Level> levels);
 

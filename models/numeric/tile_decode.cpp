@@ -85,9 +85,15 @@ void decode_through(const Tile& tile, std::span<Level> levels) {
 
 }  // namespace
 
+bool has_short_levels(const Format& format) {
+    // Only an integer format reaches further below zero than above.
+    const std::int64_t limit = highest_level(format) < -lowest_level(format) ? 1 << 15 : (1 << 15) - 1;
+    return !format.is_float() && largest_magnitude(format) <= limit;
+}
+
 template <class Level>
 void decode_tile(const Tile& tile, std::span<Level> levels) {
-    if constexpr (std::is_same_v<Level, std::int16_t>) {
+    if constexpr (std::is_same_v<Level, std::int16_t> || std::is_same_v<Level, std::int32_t>) {
         decode(tile, levels.data());
     } else if (std::is_floating_point_v<Level> && tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
         std::memcpy(levels.data(), tile.codes, tile.elements * sizeof(Level));
@@ -100,6 +106,7 @@ void decode_tile(const Tile& tile, std::span<Level> levels) {
 }
 
 template void decode_tile(const Tile&, std::span<std::int16_t>);
+template void decode_tile(const Tile&, std::span<std::int32_t>);
 template void decode_tile(const Tile&, std::span<std::int64_t>);
 template void decode_tile(const Tile&, std::span<float>);
 template void decode_tile(const Tile&, std::span<double>);

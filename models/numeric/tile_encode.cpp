@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/numeric/convert.h"
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/packing.h"
 #include "models/numeric/rounding_kernels.h"
 #include "models/numeric/wide.h"
@@ -131,13 +132,16 @@ Exceptions encode_wide(std::span<const Sum> sums, std::span<const ChannelScale> 
     thread_local Scratch scratch;
     const auto levels = scratch.take<double>(sums.size());
     // Most tiles use far less than their type's range.
-    UInt128 used_bits = 0;
-    by_columns(sums, columns, levels, [&](Sum sum, const ChannelScale& column) {
-        const Int128 total = sum + column.bias;
-        used_bits |= total ^ (total >> 127);
-        return static_cast<double>(static_cast<std::int64_t>(total));
+    Int128 used_bits = vectorized([=] {
+        Sum bits = 0;
+        for (std::size_t i = 0; i < sums.size(); ++i) {
+            bits |= sums[i] ^ (sums[i] >> (8 * sizeof(Sum) - 1));
+            levels[i] = static_cast<double>(static_cast<std::int64_t>(sums[i]));
+        }
+        return bits;
     });
-    if (bit_length(used_bits) <= binary64_bits) return encode_exact<double>(levels, columns, false, clamp, tile);
+    for (const ChannelScale& column : columns) used_bits |= column.bias ^ (column.bias >> 127);
+    if (bit_length(used_bits) < binary64_bits) return encode_exact<double>(levels, columns, true, clamp, tile);
 
     by_columns(sums, columns, levels, [](Sum sum, const ChannelScale& column) {
         return round_to_odd(multiply_exactly(sum + column.bias, column.multiplier));

@@ -1,14 +1,16 @@
 find_package(PkgConfig REQUIRED)
+# Loading a shared library slows every run's start, so those that also come as archives are linked statically.
+set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)
-find_package(yaml-cpp REQUIRED)
+find_library(YAML_CPP_ARCHIVE libyaml-cpp.a REQUIRED)
 
 pkg_check_modules(HIGHWAY REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(SYSTEMC REQUIRED IMPORTED_TARGET systemc)
 
-# ONNX's messages are generated here and linked statically, since loading shared libraries slows every run's start.
+# ONNX's messages are generated here, for Protobuf's small runtime.
 find_file(ONNX_PROTO_FILE onnx/onnx.proto REQUIRED)
 find_library(PROTOBUF_LITE_ARCHIVE libprotobuf-lite.a REQUIRED)
 find_program(PROTOC protoc REQUIRED)

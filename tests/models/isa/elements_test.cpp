@@ -89,6 +89,37 @@ TEST_CASE("Requantize rounds sums of every type once") {
     });
 }
 
+TEST_CASE("Sums nearer to a tie than binary32 can tell round as exact arithmetic does") {
+    for_each_format([](const Format& format, Chip& chip, std::mt19937_64& random) {
+        if (format.bits > 8 || format.is_block_scaled()) return;
+        constexpr std::uint32_t rows = 40;
+        constexpr std::uint32_t columns = 19;
+        // A bias that cancels most of its sum leaves an estimate fewer good bits.
+        for (const auto& [step, bias] : {std::pair{3e6, 0}, {3e6, 1 << 29}, {700.0, -(1 << 30)}, {700.0, 1 << 18}}) {
+            std::vector<ChannelScale> scales(columns);
+            for (auto& scale : scales) scale = {bias, multiplier_near(1 / step, random)};
+            const Requantize command{{{0, rows * columns}},
+                                     store_scales(chip, SumType::int32, scales),
+                                     any_clamp(format, random),
+                                     chip.tile(format, rows, columns),
+                                     rows,
+                                     columns};
+            std::vector<ExactLevel> levels;
+            for (std::size_t i = 0; i < rows * columns; ++i) {
+                const Multiplier multiplier = scales[i % columns].multiplier;
+                // Most lie far from a tie, so that one doubtful level must be enough to redo its vector.
+                const double level = static_cast<int>(random() % 400) - 135 + (random() % 16 == 0 ? 0.5 : 0.1);
+                const std::int64_t total =
+                    std::llround(level / ratio_of(multiplier)) + static_cast<int>(random() % 3) - 1;
+                const auto sum = static_cast<std::int32_t>(total - bias);
+                std::memcpy(&chip.memory().accumulator[i * sizeof sum], &sum, sizeof sum);
+                levels.push_back(scale_exactly(Int128{sum} + bias, multiplier, command.clamp));
+            }
+            chip.require_encodes(command.output, levels, execute(command, chip.memory()));
+        }
+    });
+}
+
 TEST_CASE("A product one part in 2^61 from a tie is no tie") {
     // (2^30 + 1)(2^30 - 1) is just under 2^60, and (2^20 + 1)(2^40 - 2^20 + 1) just over. Binary64 holds neither.
     test::on_each_target([] {

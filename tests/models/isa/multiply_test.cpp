@@ -112,6 +112,9 @@ TEST_CASE("Long sums of extreme levels neither saturate nor wrap") {
     for (const Format& format : test::code_formats()) {
         for (const bool extreme : {true, false}) {
             check_product({.rows = axis(2), .in_channels = 2501, .out_channels = 3}, format, format, random, extreme);
+            const Multiply shorter{.rows = axis(2), .in_channels = 1201, .out_channels = 3};
+            check_product(shorter, format, numeric::integer_format(8), random, extreme);
+            check_product(shorter, numeric::integer_format(8, false), format, random, extreme);
         }
     }
 }
