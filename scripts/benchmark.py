@@ -199,8 +199,7 @@ def comparison_rows(bench: Bench) -> Iterator[Row]:
         return compared(one, two, "1.8× faster, same outputs", agree and one.seconds >= 1.8 * two.seconds)
 
     def tracing(network: str, kind: str) -> Cells:
-        run = ["run", network, "--out", "traced"]
-        plain, traced = bench.qboard(*run), bench.qboard(*run, "--trace", kind)
+        plain, traced = bench.qboard("run", network), bench.qboard("run", network, "--trace", kind, "--out", "traced")
         return compared(plain, traced, "2× slower at most", traced.seconds <= 2 * plain.seconds)
 
     def growth(command: Callable[[int], Arguments], memory_limit: float) -> Cells:

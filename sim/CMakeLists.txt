@@ -35,8 +35,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(qboard ${cli_sources})
 target_link_libraries(qboard PRIVATE qboard_explore CLI11::CLI11 fmt::fmt)
 set_target_properties(qboard PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-# Parsing runs once, and optimizing it would take longer than any other file.
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS QBOARD_VERSION="${PROJECT_VERSION}")
+# Parsing runs once, and optimizing it fully would take longer than any other file.
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_OPTIONS -Og COMPILE_DEFINITIONS QBOARD_VERSION="${PROJECT_VERSION}")
 
 set(completion ${PROJECT_BINARY_DIR}/completion)
 file(MAKE_DIRECTORY ${completion})

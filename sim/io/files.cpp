@@ -40,6 +40,8 @@ MappedFile::MappedFile(const fs::path& path) {
 
 std::string_view MappedFile::text() const { return {reinterpret_cast<const char*>(bytes_.data()), bytes_.size()}; }
 
+void MappedFile::release_pages() const { madvise(const_cast<std::byte*>(bytes_.data()), bytes_.size(), MADV_DONTNEED); }
+
 std::string csv_line(const std::vector<Node>& cells) {
     std::string line;
     for (const Node& cell : cells) {

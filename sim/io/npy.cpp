@@ -112,7 +112,14 @@ struct NpyFile::Data {
     void read(std::int64_t first, std::span<Value> values) const {
         if (first < 0 || first + std::ssize(values) > elements())
             throw std::out_of_range("read past a .npy file's end");
-        if (!header.is_fortran_order) return decode_elements(type, payload.data() + first * type.bytes, values);
+        if (!header.is_fortran_order) {
+            const std::size_t start = first * type.bytes;
+            decode_elements(type, payload.data() + start, values);
+            // Samples stream through, so memory need not grow with their number.
+            constexpr std::size_t window = 1 << 20;
+            if (start / window != (start + values.size() * type.bytes) / window) file.release_pages();
+            return;
+        }
         for (std::size_t i = 0; i < values.size(); ++i) {
             std::int64_t rest = first + static_cast<std::int64_t>(i);
             std::int64_t stored = 0;

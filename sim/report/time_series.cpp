@@ -1,6 +1,7 @@
 #include "sim/report/time_series.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 namespace qboard::report {
@@ -9,13 +10,14 @@ void TimeSeries::add(std::uint64_t begin, std::uint64_t end, double amount) {
     constexpr std::size_t most_bins = 2048;
     if (amount == 0) return;
     end = std::max(end, begin + 1);
-    for (; (end - 1) / width_ >= most_bins; width_ *= 2) {
+    for (; (end - 1) / most_bins >= width_; width_ *= 2) {
         std::vector<double> merged((bins_.size() + 1) / 2);
         for (std::size_t bin = 0; bin < bins_.size(); ++bin) merged[bin / 2] += bins_[bin];
         bins_ = std::move(merged);
     }
-    bins_.resize(std::max<std::size_t>(bins_.size(), (end - 1) / width_ + 1));
-    for (std::uint64_t bin = begin / width_; bin * width_ < end; ++bin) {
+    const int width_bits = std::countr_zero(width_);
+    bins_.resize(std::max<std::size_t>(bins_.size(), ((end - 1) >> width_bits) + 1));
+    for (std::uint64_t bin = begin >> width_bits; bin * width_ < end; ++bin) {
         const std::uint64_t overlap = std::min(end, (bin + 1) * width_) - std::max(begin, bin * width_);
         bins_[bin] += amount * static_cast<double>(overlap) / static_cast<double>(end - begin);
     }

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <cmath>
@@ -31,7 +31,26 @@ struct Span {
     std::uint64_t end = 0;
 };
 
-std::string microseconds(std::int64_t ns) { return fmt::format("{}.{:03}", ns / 1000, ns % 1000); }
+/// Prints as microseconds.
+struct Time {
+    std::int64_t ns;
+};
+
+}  // namespace
+}  // namespace qboard::report
+
+template <>
+struct fmt::formatter<qboard::report::Time> {
+    static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+
+    template <class Context>
+    auto format(qboard::report::Time time, Context& context) const {
+        return fmt::format_to(context.out(), FMT_COMPILE("{}.{:03}"), time.ns / 1000, time.ns % 1000);
+    }
+};
+
+namespace qboard::report {
+namespace {
 
 /// Further members of a JSON object, on one line.
 template <class Keys>
@@ -69,13 +88,13 @@ public:
     void finished(const TracedCommand& traced) override {
         const isa::Command& command = traced.command;
         const std::uint64_t bytes = traced.dram_read_bytes + traced.dram_write_bytes;
-        std::string details;
-        if (traced.macs > 0) details += fmt::format(R"(,"macs":{})", traced.macs);
-        if (bytes > 0) details += fmt::format(R"(,"bytes":{})", bytes);
+        fmt::memory_buffer details;
+        if (traced.macs > 0) fmt::format_to(fmt::appender(details), FMT_COMPILE(R"(,"macs":{})"), traced.macs);
+        if (bytes > 0) fmt::format_to(fmt::appender(details), FMT_COMPILE(R"(,"bytes":{})"), bytes);
         if (const std::string format = format_text(command.operation); !format.empty())
-            details += fmt::format(R"(,"format":"{}")", format);
+            fmt::format_to(fmt::appender(details), FMT_COMPILE(R"(,"format":"{}")"), format);
         slice(first_unit_track + command.queue, "tile", '"' + operation_name(command.operation) + '"', command.layer,
-              {traced.start, traced.end}, details);
+              {traced.start, traced.end}, {details.data(), details.size()});
         draw_arrow(traced);
         count(traced);
 
@@ -130,21 +149,26 @@ private:
     /// Viewers keep whole nanoseconds. Rounding both ends, rather than a duration, keeps neighbours apart.
     std::int64_t ns(std::uint64_t cycle) const { return std::llround(static_cast<double>(cycle) * 1000 / clock_mhz_); }
 
-    void event(char phase, std::size_t track, std::string_view rest) {
-        out_ << fmt::format(",\n{{\"ph\":\"{}\",\"pid\":1,\"tid\":{},{}}}", phase, track, rest);
+    /// Formats are compiled, since parsing them would take as long as the simulation.
+    template <class Format, class... Values>
+    void event(char phase, std::size_t track, const Format& format, const Values&... values) {
+        fmt::memory_buffer line;
+        fmt::format_to(fmt::appender(line), FMT_COMPILE(",\n{{\"ph\":\"{}\",\"pid\":1,\"tid\":{},"), phase, track);
+        fmt::format_to(fmt::appender(line), format, values...);
+        line.push_back('}');
+        out_.write(line.data(), line.size());
     }
 
     void name_track(std::size_t track, std::string_view name) {
-        event('M', track, fmt::format(R"("name":"thread_name","args":{{"name":"{}"}})", name));
-        event('M', track, fmt::format(R"("name":"thread_sort_index","args":{{"sort_index":{}}})", track));
+        event('M', track, FMT_COMPILE(R"("name":"thread_name","args":{{"name":"{}"}})"), name);
+        event('M', track, FMT_COMPILE(R"("name":"thread_sort_index","args":{{"sort_index":{}}})"), track);
     }
 
     void slice(std::size_t track, std::string_view category, std::string_view quoted_name, std::uint32_t layer,
                Span span, std::string_view details) {
-        event('X', track,
-              fmt::format(R"("cat":"{}","name":{},"ts":{},"dur":{},"args":{{"layer":{},"cycles":{}{}}})", category,
-                          quoted_name, microseconds(ns(span.begin)), microseconds(ns(span.end) - ns(span.begin)),
-                          quoted_names_[layer], span.end - span.begin, details));
+        event('X', track, FMT_COMPILE(R"("cat":"{}","name":{},"ts":{},"dur":{},"args":{{"layer":{},"cycles":{}{}}})"),
+              category, quoted_name, Time{ns(span.begin)}, Time{ns(span.end) - ns(span.begin)}, quoted_names_[layer],
+              span.end - span.begin, details);
     }
 
     /// From the last to finish of the commands that this one is the first of its queue to wait for.
@@ -162,9 +186,13 @@ private:
         // An arrow binds to the slice around its time, so each end lies a nanosecond inside its slice.
         const auto has_inside = [&](Span span) { return ns(span.end) - ns(span.begin) >= 2; };
         if (!source || !has_inside(source->second) || !has_inside({traced.start, traced.end})) return;
-        const std::string arrow = fmt::format(R"("cat":"tile","name":"token","id":{},"ts":)", ++arrows_);
-        event('s', first_unit_track + source->first, arrow + microseconds(ns(source->second.end) - 1));
-        event('f', first_unit_track + command.queue, arrow + microseconds(ns(traced.start) + 1) + R"(,"bp":"e")");
+        ++arrows_;
+        const auto draw_end = [&](char phase, int queue, Time time, std::string_view binding) {
+            event(phase, first_unit_track + queue, FMT_COMPILE(R"("cat":"tile","name":"token","id":{},"ts":{}{})"),
+                  arrows_, time, binding);
+        };
+        draw_end('s', source->first, {ns(source->second.end) - 1}, "");
+        draw_end('f', command.queue, {ns(traced.start) + 1}, R"(,"bp":"e")");
     }
 
     void reach(std::uint64_t cycle) { traced_ = Span{traced_ ? traced_->begin : cycle, cycle}; }
@@ -189,8 +217,8 @@ private:
         if (!cause_) return;
         const std::optional<cost::Stall> stall = cause_->stall;
         slice(cause_track, stall ? "stall" : "compute",
-              fmt::format(R"("{}")", stall ? cost::stall_names[static_cast<int>(*stall)] : "compute"), cause_->layer,
-              cause_->span, "");
+              fmt::format(FMT_COMPILE(R"("{}")"), stall ? cost::stall_names[static_cast<int>(*stall)] : "compute"),
+              cause_->layer, cause_->span, "");
     }
 
     void write_layers(const io::Node& report) {
@@ -204,10 +232,10 @@ private:
                 slice(layer_track, "layer", quoted_names_[layer], layer, *span, members(row->second, layer_keys));
             const io::Node& weights = row->second.at("weight_format");
             event('i', format_track,
-                  fmt::format(R"("cat":"format","name":"{}output {}","ts":{},"s":"t","args":{{"layer":{}{}}})",
-                              weights.is_null() ? "" : "weights " + weights.as_text() + ", ",
-                              row->second.at("activation_format").as_text(), microseconds(ns(span->begin)),
-                              quoted_names_[layer], members(row->second, format_keys)));
+                  FMT_COMPILE(R"("cat":"format","name":"{}output {}","ts":{},"s":"t","args":{{"layer":{}{}}})"),
+                  weights.is_null() ? "" : "weights " + weights.as_text() + ", ",
+                  row->second.at("activation_format").as_text(), Time{ns(span->begin)}, quoted_names_[layer],
+                  members(row->second, format_keys));
         }
     }
 
@@ -215,9 +243,8 @@ private:
         if (!traced_) return;
         const Span traced = *traced_;
         for (const TimeSeries::Step& step : series.steps(traced.end - traced.begin)) {
-            event('C', 0,
-                  fmt::format(R"("name":"{}","ts":{},"args":{{"{}":{:.6g}}})", name,
-                              microseconds(ns(traced.begin + step.cycle)), unit, step.per_cycle * scale));
+            event('C', 0, FMT_COMPILE(R"("name":"{}","ts":{},"args":{{"{}":{:.6g}}})"), name,
+                  Time{ns(traced.begin + step.cycle)}, unit, step.per_cycle * scale);
         }
     }
 
