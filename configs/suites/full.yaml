@@ -1,6 +1,6 @@
 # Cycles, bytes, energy and values across networks, boards and formats, with baselines in traces/
 baselines: ../../traces/baselines
-samples: 4
+samples: 4  # of each case with values
 cases:
   # Networks and boards
   - {name: resnet18_edge, network: resnet18, board: edge}

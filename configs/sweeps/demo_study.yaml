@@ -12,5 +12,5 @@ axes:
   board.accumulator.size_kib: [4, 16]
 constraints:
   area_mm2: {max: 1}
-  accuracy: {min: 0.93}
+  accuracy: {min: 0.935}
 objectives: [energy_uj, cycles]
