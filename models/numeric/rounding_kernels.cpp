@@ -170,8 +170,8 @@ Exceptions round_with(std::span<const Value> values, const Scaling& scaling, con
         }
         const Rounded rounded = rounder(hn::Or(hn::Min(hn::Max(level, lowest), highest), nudge));
         exceptions.saturated += count(rounded.saturated, used);
-        const hn::Rebind<Word, Reals> words;
-        hn::StoreU(hn::TruncateTo(words, hn::BitCast(hn::RebindToUnsigned<Reals>(), rounded.codes)), words,
+        const hn::Rebind<Word, Reals> narrow;
+        hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(hn::RebindToUnsigned<Reals>(), rounded.codes)), narrow,
                    codes + first);
     });
     return {exceptions.saturated, exceptions.invalid};
@@ -179,14 +179,18 @@ Exceptions round_with(std::span<const Value> values, const Scaling& scaling, con
 
 using Floats = hn::CappedTag<float, most_lanes>;
 constexpr Floats floats;
+using Float = hn::Vec<Floats>;
+constexpr hn::RebindToSigned<Floats> words;
 constexpr std::size_t float_lanes = hn::MaxLanes(floats);
 
+HWY_INLINE Float all(double value) { return hn::Set(floats, static_cast<float>(value)); }
+
 template <class Value>
-HWY_INLINE hn::Vec<Floats> load_roughly(const Value* values) {
+HWY_INLINE Float load_roughly(const Value* values) {
     if constexpr (std::is_same_v<Value, float>) {
         return hn::LoadU(floats, values);
     } else if constexpr (std::is_integral_v<Value>) {
-        return hn::ConvertTo(floats, hn::LoadU(hn::RebindToSigned<Floats>(), values));
+        return hn::ConvertTo(floats, hn::LoadU(words, values));
     } else {
         const auto half = [](const double* first)
                               HWY_ATTR { return hn::DemoteTo(hn::Rebind<float, Reals>(), load(first)); };
@@ -198,11 +202,16 @@ HWY_INLINE hn::Vec<Floats> load_roughly(const Value* values) {
     }
 }
 
+/// An estimate has five roundings, each of at most 2^-24 of its magnitude plus its offset's.
+constexpr float relative_error = 0x1p-21F;
+/// In spacings between codes, of which a byte's level is at most 256.
+constexpr float sure_distance = 0.5F - 256 * relative_error;
+
 /// A scaling in binary32, as `value * ratio + offset`.
 struct RoughScaling {
     const float* ratios;
     const float* offsets;
-    /// Bounds its error, for results within 256 of zero.
+    /// What the offsets can add to an estimate's error, in levels.
     float error;
 };
 
@@ -222,23 +231,87 @@ RoughScaling roughen(const Scaling& scaling) {
         extreme_ratios += (std::bit_cast<std::uint32_t>(ratios[i]) >> 23) - 63 > 127 ? 1 : 0;
         largest_offset = std::max(largest_offset, std::bit_cast<std::uint32_t>(std::abs(offsets[i])));
     }
-    // Five roundings, each of at most 2^-24 of the result plus the offset.
-    return {ratios, offsets, extreme_ratios != 0 ? HUGE_VALF : 0x1p-21F * (256 + std::bit_cast<float>(largest_offset))};
+    return {ratios, offsets, extreme_ratios != 0 ? HUGE_VALF : relative_error * std::bit_cast<float>(largest_offset)};
 }
 
+struct Estimated {
+    hn::Vec<decltype(words)> codes;
+    hn::Mask<Floats> saturated;
+    hn::Mask<Floats> is_sure;
+};
+
+/// `IntegerRounder` for estimates.
+class RoughIntegerRounder {
+public:
+    RoughIntegerRounder(const Format& format, Clamp /*clamp*/, float error)
+        : magic_(all(0x1.8p23 + format.zero_point)),
+          lowest_(hn::Add(magic_, all(static_cast<double>(lowest_level(format))))),
+          highest_(hn::Add(magic_, all(static_cast<double>(highest_level(format))))),
+          sure_distance_(all(sure_distance - error)) {}
+
+    HWY_INLINE Estimated operator()(Float level) const {
+        const Float rounded = hn::Add(level, magic_);
+        const Float held = hn::Min(hn::Max(rounded, lowest_), highest_);
+        return {hn::BitCast(words, held), hn::Ne(held, rounded),
+                hn::Lt(hn::AbsDiff(level, hn::Sub(rounded, magic_)), sure_distance_)};
+    }
+
+private:
+    Float magic_;
+    Float lowest_;
+    Float highest_;
+    Float sure_distance_;
+};
+
+/// `MinifloatRounder` for estimates.
+class RoughMinifloatRounder {
+public:
+    RoughMinifloatRounder(const Format& format, Clamp clamp, float error)
+        : format_(format),
+          error_(error),
+          doubtful_sign_(format.has_negative_zero() && clamp.lowest < 0 ? error + 0x1p-60F : -1) {}
+
+    HWY_INLINE Estimated operator()(Float level) const {
+        const int mantissa_bits = format_.mantissa_bits();
+        const Float magnitude = hn::Abs(level);
+        const Float binade = hn::And(level, all(HUGE_VAL));
+        const Float spacing = hn::Max(hn::Mul(binade, all(power_of_two(-mantissa_bits))), all(1));
+        const Float magic = hn::Mul(spacing, all(0x1p23));
+        const Float rounded = hn::Add(magnitude, magic);
+        const auto doublings = hn::Sub(hn::BitCast(words, spacing), hn::BitCast(words, all(1)));
+        const auto code = hn::Add(hn::ShiftRightSame(doublings, 23 - mantissa_bits),
+                                  hn::Sub(hn::BitCast(words, rounded), hn::BitCast(words, magic)));
+        const auto highest = hn::Set(words, static_cast<std::int32_t>(format_.highest_code()));
+        const auto sign =
+            hn::And(hn::BroadcastSignBit(hn::BitCast(words, level)), hn::Set(words, 1 << (format_.bits - 1)));
+        const auto is_unsigned = hn::Eq(code, hn::Set(words, format_.has_negative_zero() ? -1 : 0));
+        const auto is_far_from_tie = hn::Lt(hn::AbsDiff(magnitude, hn::Sub(rounded, magic)),
+                                            hn::MulSub(spacing, all(sure_distance), all(error_)));
+        return {hn::Or(hn::Min(code, highest), hn::IfThenZeroElse(is_unsigned, sign)),
+                hn::RebindMask(floats, hn::Gt(code, highest)),
+                hn::And(is_far_from_tie, hn::Gt(magnitude, all(doubtful_sign_)))};
+    }
+
+private:
+    Format format_;
+    float error_;
+    /// A zero's sign is unknown for magnitudes up to this.
+    float doubtful_sign_;
+};
+
 /// Binary32 settles nearly every code of up to 8 bits. A vector with a level too near a tie to tell is done exactly.
-template <class Value>
+template <class Rounder, class RoughRounder, class Value>
 Exceptions round_to_bytes(std::span<const Value> values, const Scaling& scaling, const Format& format,
                           std::uint8_t* codes) {
-    const auto all = [](double value) HWY_ATTR { return hn::Set(floats, static_cast<float>(value)); };
-    const auto least = static_cast<double>(lowest_level(format));
-    const auto most = static_cast<double>(highest_level(format));
-    const auto lowest = all(std::clamp(scaling.clamp.lowest, least - 1, most + 1));
-    const auto highest = all(std::clamp(scaling.clamp.highest, least - 1, most + 1));
-    // Adding this rounds a level, and leaves its code in the low bits.
-    const double magic = 0x1.8p23 + format.zero_point;
     const RoughScaling rough = roughen(scaling);
-    const auto sure_distance = all(0.5 - rough.error);
+    if (rough.error > 0x1p-6F) return round_with<Rounder>(values, scaling, format, codes);
+    const RoughRounder rounder(format, scaling.clamp, rough.error);
+    // Any level beyond these saturates.
+    const double reach = format.kind == FormatKind::minifloat ? 2 : 1;
+    const double least = reach * static_cast<double>(lowest_level(format) - 1);
+    const double most = reach * static_cast<double>(highest_level(format) + 1);
+    const Float lowest = all(std::clamp(scaling.clamp.lowest, least, most));
+    const Float highest = all(std::clamp(scaling.clamp.highest, least, most));
     const std::size_t period = scaling.period;
 
     Exceptions exceptions;
@@ -246,23 +319,22 @@ Exceptions round_to_bytes(std::span<const Value> values, const Scaling& scaling,
     for (std::size_t first = 0; first < values.size();) {
         std::size_t saturated = 0;
         for (; first + float_lanes <= values.size(); first += float_lanes) {
-            const auto scaled =
+            const Float scaled =
                 hn::MulAdd(load_roughly(values.data() + first), hn::LoadU(floats, rough.ratios + column),
                            hn::LoadU(floats, rough.offsets + column));
-            const auto level = hn::Min(hn::Max(scaled, lowest), highest);
-            const auto rounded = hn::Add(level, all(magic));
-            auto is_sure = hn::Lt(hn::AbsDiff(level, hn::Sub(rounded, all(magic))), sure_distance);
-            if constexpr (std::is_floating_point_v<Value>) is_sure = hn::AndNot(hn::IsNaN(scaled), is_sure);
-            if (HWY_UNLIKELY(!hn::AllTrue(floats, is_sure))) break;
-            const auto held = hn::Min(hn::Max(rounded, all(magic + least)), all(magic + most));
-            saturated += hn::CountTrue(floats, hn::Ne(held, rounded));
+            Estimated estimated = rounder(hn::Min(hn::Max(scaled, lowest), highest));
+            if constexpr (std::is_floating_point_v<Value>)
+                estimated.is_sure = hn::AndNot(hn::IsNaN(scaled), estimated.is_sure);
+            if (HWY_UNLIKELY(!hn::AllTrue(floats, estimated.is_sure))) break;
+            saturated += hn::CountTrue(floats, estimated.saturated);
             const hn::Rebind<std::uint8_t, Floats> bytes;
-            hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Floats>(), held)), bytes, codes + first);
+            hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(hn::RebindToUnsigned<Floats>(), estimated.codes)), bytes,
+                       codes + first);
             column += float_lanes;
             if (column >= period) column -= period;
         }
         const auto doubtful = values.subspan(first, std::min(float_lanes, values.size() - first));
-        const Exceptions exact = round_with<IntegerRounder>(
+        const Exceptions exact = round_with<Rounder>(
             doubtful, {scaling.biases + column, scaling.ratios + column, period, scaling.clamp}, format, codes + first);
         exceptions = {exceptions.saturated + saturated + exact.saturated, exceptions.invalid + exact.invalid};
         first += float_lanes;
@@ -273,11 +345,13 @@ Exceptions round_to_bytes(std::span<const Value> values, const Scaling& scaling,
 
 template <class Value, class Word>
 Exceptions round(std::span<const Value> values, const Scaling& scaling, const Format& format, Word* codes) {
-    if (format.kind == FormatKind::minifloat) return round_with<MinifloatRounder>(values, scaling, format, codes);
+    const bool is_minifloat = format.kind == FormatKind::minifloat;
     if constexpr (sizeof(Word) == 1) {
-        return round_to_bytes(values, scaling, format, codes);
+        return is_minifloat ? round_to_bytes<MinifloatRounder, RoughMinifloatRounder>(values, scaling, format, codes)
+                            : round_to_bytes<IntegerRounder, RoughIntegerRounder>(values, scaling, format, codes);
     } else {
-        return round_with<IntegerRounder>(values, scaling, format, codes);
+        return is_minifloat ? round_with<MinifloatRounder>(values, scaling, format, codes)
+                            : round_with<IntegerRounder>(values, scaling, format, codes);
     }
 }
 

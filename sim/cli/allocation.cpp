@@ -2,25 +2,20 @@
 
 #include <cstdlib>
 #include <new>
+#include <utility>
 
-// Large blocks ask for huge pages. Faulting in small ones is a large part of a short run: SystemC clears 3 MB as it
-// loads, and weights and calibration touch hundreds more.
-namespace {
-
-constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
-void* allocate_large(std::size_t size) {
-    const std::size_t rounded = (size + huge_page_bytes / 2) / huge_page_bytes * huge_page_bytes;
-    void* block = nullptr;
-    if (posix_memalign(&block, huge_page_bytes, size > rounded ? size : rounded) != 0) return nullptr;
-    madvise(block, rounded, MADV_HUGEPAGE);
-    return block;
-}
-
-}  // namespace
-
+// SystemC clears a block of 3 MB as it loads, and faulting that in by small pages is a tenth of a short run. So the
+// first large block asks for huge pages. Later ones do not: on a virtual machine that can cost more than it saves.
 void* operator new(std::size_t size) {
-    void* block = size < huge_page_bytes ? std::malloc(size) : allocate_large(size);
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    static bool is_first = true;
+    void* block = nullptr;
+    if (size > huge_page && size <= 2 * huge_page && std::exchange(is_first, false)) {
+        block = std::aligned_alloc(huge_page, 2 * huge_page);
+        madvise(block, 2 * huge_page, MADV_HUGEPAGE);
+    } else {
+        block = std::malloc(size);
+    }
     if (block == nullptr) throw std::bad_alloc();
     return block;
 }

@@ -39,6 +39,7 @@ public:
             // Random, since machines that share a folder can have equal process numbers.
             hidden_ = target_.parent_path() / fmt::format(".qboard-{}-{:08x}.part", owner_, std::random_device()());
         }
+        stream.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
         stream.open(hidden_.empty() ? target_ : hidden_, std::ios::binary);
         if (!stream) refuse_writing(target_, errno);
     }
@@ -57,6 +58,8 @@ public:
         hidden_.clear();
     }
 
+    /// Larger than a stream's own, since traces are many megabytes of short lines.
+    std::vector<char> buffer = std::vector<char>(1 << 17);
     std::ofstream stream;
 
 private:

@@ -95,7 +95,8 @@ TEST_CASE("Sums nearer to a tie than binary32 can tell round as exact arithmetic
         constexpr std::uint32_t rows = 40;
         constexpr std::uint32_t columns = 19;
         // A bias that cancels most of its sum leaves an estimate fewer good bits.
-        for (const auto& [step, bias] : {std::pair{3e6, 0}, {3e6, 1 << 29}, {700.0, -(1 << 30)}, {700.0, 1 << 18}}) {
+        for (const auto& [step, bias] :
+             {std::pair{3e6, 0}, {3e6, 1 << 29}, {700.0, -(1 << 30)}, {700.0, 1 << 18}, {700.0, -(1 << 23)}}) {
             std::vector<ChannelScale> scales(columns);
             for (auto& scale : scales) scale = {bias, multiplier_near(1 / step, random)};
             const Requantize command{{{0, rows * columns}},
@@ -108,7 +109,8 @@ TEST_CASE("Sums nearer to a tie than binary32 can tell round as exact arithmetic
             for (std::size_t i = 0; i < rows * columns; ++i) {
                 const Multiplier multiplier = scales[i % columns].multiplier;
                 // Most lie far from a tie, so that one doubtful level must be enough to redo its vector.
-                const double level = static_cast<int>(random() % 400) - 135 + (random() % 16 == 0 ? 0.5 : 0.1);
+                const double level =
+                    static_cast<int>(random() % 400) - 135 + (random() % 16 == 0 ? 0.5 * (random() % 2) : 0.1);
                 const std::int64_t total =
                     std::llround(level / ratio_of(multiplier)) + static_cast<int>(random() % 3) - 1;
                 const auto sum = static_cast<std::int32_t>(total - bias);
