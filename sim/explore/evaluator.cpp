@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "sim/explore/options_file.h"
 #include "sim/explore/sweep_file.h"
@@ -32,6 +33,16 @@ Key hash_of_file(const fs::path& path, std::string_view content) {
     const auto [entry, is_new] = known.try_emplace({path, content.size(), fs::last_write_time(path)});
     if (is_new) entry->second = hash_of(content);
     return entry->second;
+}
+
+/// Read in parts, since a mapping of it would be most of a sweep's memory.
+Key hash_of_program() {
+    std::ifstream program("/proc/self/exe", std::ios::binary);
+    if (!program) throw io::InputError("this program cannot read its own file; make it readable");
+    Key key = 0;
+    for (std::string part(1 << 16, '\0'); program.read(part.data(), std::ssize(part)).gcount() > 0;)
+        key = combined(key, std::to_string(hash_of(std::string_view(part).substr(0, program.gcount()))));
+    return key;
 }
 
 /// Adds the contents of each file that is opened while it lives to `key`.
@@ -66,7 +77,7 @@ std::optional<compiler::Schedule> schedule_if_it_fits(const graph::Plan& plan, c
 bool Evaluator::Loaded::shares_values() const { return data && !quant::retries_on_overflow(workload.settings); }
 
 Evaluator::Evaluator(const Space& space, const Journal& journal)
-    : space_(space), journal_(journal), program_(hash_of(io::MappedFile("/proc/self/exe").text())) {}
+    : space_(space), journal_(journal), program_(hash_of_program()) {}
 
 void Evaluator::check_common_inputs() {
     const runtime::RunOptions& base = space_.base();
