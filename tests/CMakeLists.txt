@@ -12,54 +12,43 @@ set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS QBO
 function(qboard_folder_test path)
     cmake_path(GET path FILENAME folder)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
-    if(NOT sources)
-        return()
-    endif()
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE test_support qboard_${folder} ${ARGN})
     add_test(NAME ${folder} COMMAND test_${folder})
 endfunction()
 
 qboard_folder_test(models/numeric)
-
 qboard_folder_test(models/isa)
-
 qboard_folder_test(models/cost)
-
 qboard_folder_test(models/fabric)
-
 qboard_folder_test(models/units)
-
 qboard_folder_test(models/board)
-
 qboard_folder_test(sim/io)
-
 qboard_folder_test(sim/graph qboard_reference)
-
 qboard_folder_test(sim/import qboard_reference onnx_messages)
-
 qboard_folder_test(sim/reference)
-
 qboard_folder_test(sim/quant qboard_import)
-
-qboard_folder_test(sim/report)
-
 qboard_folder_test(sim/runtime)
-
 qboard_folder_test(sim/explore)
+
 add_test(NAME regression COMMAND qboard regress ${PROJECT_SOURCE_DIR}/configs/suites/full.yaml)
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
-add_test(NAME validation COMMAND Python3::Interpreter ${PROJECT_SOURCE_DIR}/scripts/validate.py --check --qboard $<TARGET_FILE:qboard>)
+set(QBOARD_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
+add_test(NAME validation
+         COMMAND ${QBOARD_PYTHON} ${PROJECT_SOURCE_DIR}/scripts/validate.py --check --qboard $<TARGET_FILE:qboard>)
 set_tests_properties(validation PROPERTIES SKIP_RETURN_CODE 77)
 
 # These drive the built program as users do, and check it against Python peers. Each folder is one test.
-set(QBOARD_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE FILEPATH "A Python with tests/requirements.txt")
-foreach(folder cli explore onnx plot)
-    add_test(NAME python_${folder} COMMAND ${QBOARD_PYTHON} -m pytest -q -rs -p no:cacheprovider ${folder}
+foreach(folder cli docs explore onnx plot)
+    add_test(NAME python_${folder} COMMAND ${QBOARD_PYTHON} -m pytest -q ${folder}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
     set_tests_properties(python_${folder} PROPERTIES ENVIRONMENT QBOARD=$<TARGET_FILE:qboard>)
 endforeach()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
          -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
+if(EXISTS /etc/debian_version)
+    add_test(NAME package COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/package.sh ${CMAKE_CPACK_COMMAND} ${PROJECT_BINARY_DIR})
+    # Both rewrite the build folder's list of installed files.
+    set_tests_properties(install package PROPERTIES RESOURCE_LOCK install_manifest)
+endif()

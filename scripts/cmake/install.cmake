@@ -2,10 +2,9 @@ include(CMakePackageConfigHelpers)
 
 # The program looks for its presets under this very name, so it is not CMAKE_INSTALL_DATADIR.
 install(TARGETS qboard)
-install(DIRECTORY configs DESTINATION share/qboard)
-install(DIRECTORY traces DESTINATION share/qboard OPTIONAL)
+install(DIRECTORY configs traces DESTINATION share/qboard)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY models sim DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qboard
         FILES_MATCHING PATTERN "*.h" PATTERN cli EXCLUDE)
 

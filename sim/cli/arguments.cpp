@@ -128,7 +128,7 @@ void add_import(CLI::App& app, Arguments& arguments) {
 void add_quantize(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, "quantize", "Calibrate a network, or search its formats, and save a plan for --quant",
-                    "model.onnx --calibration samples.npy --max-drop 1 -o plan.yaml");
+                    "model.onnx --calibration calibration.npy --max-drop 1 -o plan.yaml");
     QuantizeOptions& options = arguments.quantize;
     add_network(command, arguments);
     add_quantization(command, arguments);
@@ -149,7 +149,7 @@ void add_quantize(CLI::App& app, Arguments& arguments) {
 void add_convert(CLI::App& app, Arguments& arguments) {
     CLI::App& command =
         add_command(app, "convert", "Send one tensor through the format controller and the quantization unit",
-                    "weights.npy --format auto6 --out converted");
+                    "images.npy --format auto6 --out converted");
     runtime::ConvertOptions& options = arguments.convert;
     command.add_option("FILE", options.file, "A .npy file")->required();
     command.add_option("--format", options.format, "Such as int8, Q16.4, e3m4, auto6, fp8_e4m3 or mxfp4")->required();
@@ -227,7 +227,7 @@ CommandOutline outline_of(const CLI::App& command) {
 
 void add_completion(CLI::App& app, Arguments& arguments) {
     CLI::App& command = add_command(app, "completion", "Print a script that completes commands, options and presets",
-                                    "bash > ~/.local/share/bash-completion/completions/qboard");
+                                    "bash > qboard.bash");
     command.add_option("SHELL", arguments.target)->required()->check(CLI::IsMember({"bash", "zsh"}));
     command.callback([&] {
         std::vector<CommandOutline> commands;

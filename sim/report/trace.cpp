@@ -1,6 +1,6 @@
 #include "sim/report/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 #include <fnmatch.h>
 
 #include <algorithm>
@@ -60,7 +60,7 @@ std::string operation_name(const isa::Operation& operation) {
         "transfer", "multiply", "requantize", "convert", "inspect", "select", "unary", "binary", "pool", "row", "end"};
     const auto* transfer = std::get_if<isa::Transfer>(&operation);
     if (transfer == nullptr) return names[operation.index()];
-    return fmt::format("{} {}{}", transfer->direction == isa::Direction::load ? "load" : "store",
+    return fmt::format(FMT_COMPILE("{} {}{}"), transfer->direction == isa::Direction::load ? "load" : "store",
                        role_names[static_cast<int>(transfer->role)],
                        transfer->space == isa::Space::dram ? "" : " on chip");
 }

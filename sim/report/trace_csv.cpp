@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include "sim/io/files.h"
 #include "sim/report/trace_writer.h"
@@ -19,11 +19,13 @@ public:
         const isa::Command& command = traced.command;
         const auto* transfer = std::get_if<isa::Transfer>(&command.operation);
         const bool has_address = transfer != nullptr && transfer->space == isa::Space::dram;
-        out_ << fmt::format("{},{},{},{},{},{},{},{},{},{},{},{:.9g}\n", layer_cells_[command.layer],
-                            context_.unit_names[command.queue], operation_name(command.operation),
-                            format_text(command.operation), traced.queued, traced.start, traced.end, traced.macs,
-                            traced.dram_read_bytes, traced.dram_write_bytes,
-                            has_address ? std::to_string(transfer->home_bit / 8) : "", traced.cost.energy_pj);
+        fmt::memory_buffer line;
+        fmt::format_to(fmt::appender(line), FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{:.9g}\n"),
+                       layer_cells_[command.layer], context_.unit_names[command.queue],
+                       operation_name(command.operation), format_text(command.operation), traced.queued, traced.start,
+                       traced.end, traced.macs, traced.dram_read_bytes, traced.dram_write_bytes,
+                       has_address ? std::to_string(transfer->home_bit / 8) : "", traced.cost.energy_pj);
+        out_.write(line.data(), line.size());
     }
 
 private:

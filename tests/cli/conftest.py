@@ -1,24 +1,17 @@
-"""Runs the qboard program, which the QBOARD environment variable names, in a scratch folder."""
+"""Runs qboard in a scratch folder, on small networks and arrays."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-ROOT = Path(__file__).resolve().parents[2]
-
 
 class Qboard:
-    program = os.environ.get("QBOARD", ROOT / "build" / "qboard")
-    root = ROOT
-    demo = ROOT / "configs" / "networks" / "fashion_cnn"
-
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, program, root, folder):
+        self.program, self.root, self.folder = program, root, folder
+        self.demo = root / "configs" / "networks" / "fashion_cnn"
 
     def call(self, *arguments, **options):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
@@ -64,13 +57,5 @@ class Qboard:
 
 
 @pytest.fixture
-def qboard(tmp_path):
-    return Qboard(tmp_path)
-
-
-@pytest.fixture
-def shared():
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent")
-    return folder
+def qboard(program, root, tmp_path):
+    return Qboard(program, root, tmp_path)

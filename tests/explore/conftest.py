@@ -1,16 +1,11 @@
-"""Runs the qboard program, which the QBOARD environment variable names, in a folder of the test's own."""
+"""Runs qboard on sweeps and suites, in a folder of the test's own."""
 
 import csv
 import json
-import os
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
-
-ROOT = Path(__file__).resolve().parents[2]
-DEMO = ROOT / "configs" / "networks" / "fashion_cnn"
 
 NETWORK = """\
 name: net
@@ -25,9 +20,8 @@ layers:
 
 
 class Qboard:
-    def __init__(self, folder):
-        self.folder = folder
-        self.program = Path(os.environ.get("QBOARD", ROOT / "build" / "qboard")).resolve()
+    def __init__(self, program, folder):
+        self.program, self.folder = program, folder
         # Words that go before the program.
         self.launcher = []
 
@@ -70,16 +64,16 @@ class Qboard:
 
 
 @pytest.fixture
-def qboard(tmp_path):
+def qboard(program, tmp_path):
     (tmp_path / "net.yaml").write_text(NETWORK)
-    return Qboard(tmp_path)
+    return Qboard(program, tmp_path)
 
 
 @pytest.fixture
-def demo():
+def demo(root):
     """Options that run the demo network on a few labelled images."""
     files = {"input": "images", "labels": "labels", "calibration": "calibration"}
-    options = {key: str(DEMO / f"{name}.npy") for key, name in files.items()}
+    options = {key: str(root / f"configs/networks/fashion_cnn/{name}.npy") for key, name in files.items()}
     return {"network": "fashion_cnn", "samples": 40, "set": {"quant.calibration.samples": 8}, **options}
 
 

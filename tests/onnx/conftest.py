@@ -1,31 +1,25 @@
-"""Runs the qboard program, which the QBOARD environment variable names, on ONNX files."""
+"""Runs qboard on ONNX files."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import onnx
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-
-
-class Refused(Exception):
-    """The program ended with status 2."""
-
 
 class Qboard:
-    def __init__(self, folder):
-        self.folder = folder
+    class Refused(Exception):
+        """The program ended with status 2."""
+
+    def __init__(self, program, folder):
+        self.program, self.folder = program, folder
         self.runs = 0
 
     def call(self, *arguments):
-        program = os.environ.get("QBOARD", ROOT / "build" / "qboard")
-        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, check=False)
+        done = subprocess.run([self.program, *map(str, arguments)], capture_output=True, text=True, check=False)
         if done.returncode == 2:
-            raise Refused(done.stderr)
+            raise self.Refused(done.stderr)
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -51,13 +45,10 @@ class Qboard:
 
 
 @pytest.fixture
-def qboard(tmp_path):
-    return Qboard(tmp_path)
+def qboard(program, tmp_path):
+    return Qboard(program, tmp_path)
 
 
 @pytest.fixture
-def networks():
-    folder = ROOT.parent / "shared" / "data" / "networks"
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent")
-    return folder
+def networks(shared):
+    return shared / "networks"

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from conftest import ROOT, Refused
 from onnx import helper, numpy_helper
 from onnx.backend.test.case.node import collect_testcases
 
+MANUAL = Path(__file__).parents[2] / "docs/onnx.md"
 LIGHT_NETWORKS = sorted((Path(onnx.__file__).parent / "backend/test/data/light").glob("*.onnx"))
 
 
 def documented_operators():
     """The standard operators in the manual's table."""
-    rows = [line for line in (ROOT / "docs/onnx.md").read_text().splitlines() if line.startswith("|")]
+    rows = [line for line in MANUAL.read_text().splitlines() if line.startswith("|")]
     names = {name for row in rows for name in re.findall(r"`(\w+)`", row)}
     return names & {schema.name for schema in onnx.defs.get_all_schemas()}
 
@@ -87,7 +87,7 @@ def test_node_cases(qboard, operator):
     for case in CASES[operator]:
         graph = case.model.graph
         if not all(value.type.HasField("tensor_type") for value in [*graph.input, *graph.output]):
-            with pytest.raises(Refused):
+            with pytest.raises(qboard.Refused):
                 qboard.report(case.model)
             continue
         # As given; and for a single node also with parameters stored, as in real models, and all folded.
@@ -96,7 +96,7 @@ def test_node_cases(qboard, operator):
             try:
                 check(qboard, case, kept)
                 passed += 1
-            except Refused as refusal:
+            except qboard.Refused as refusal:
                 assert re.search(r"(node|input|output|initializer|layer) '", str(refusal)), case.name
     assert passed > 0
 
