@@ -1,6 +1,7 @@
 #include "sim/compiler/estimate.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "sim/compiler/stream.h"
 
@@ -28,6 +29,26 @@ Cost scaled(const Cost& cost, double share) {
 double duration(const Cost& cost) { return cost.latency + cost.cycles; }
 double busiest_resource(const Cost& cost) {
     return std::max({cost.dram_cycles, cost.bus_cycles, cost.scratchpad_cycles});
+}
+
+/// One queue's share of a step, with the latency of each of its commands.
+Cost queued(std::initializer_list<std::pair<const Cost&, double>> commands) {
+    Cost total;
+    for (const auto& [cost, times] : commands) {
+        add(total, cost, times);
+        total.latency += cost.latency * times;
+    }
+    return total;
+}
+
+/// What `other` adds to a queue that is never idle. They meet unless it is waiting out a latency, and then slow each
+/// other by as much as they overload a resource.
+double interference(const Cost& own, const Cost& other) {
+    if (own.cycles == 0 || other.cycles == 0) return 0;
+    Cost demand = scaled(own, 1 / own.cycles);
+    add(demand, other, 1 / other.cycles);
+    return std::max(0.0, busiest_resource(demand) - 1) * std::min(own.cycles, other.cycles) * own.cycles /
+           duration(own);
 }
 
 Cost price_tile(const cost::CostModel& model, const View& view, Direction direction, Role role) {
@@ -76,7 +97,7 @@ double border_share(const MatrixProblem& problem, const Extents& tile, std::size
     const double tiles = ceil_div(extents[loop::rows + side], tile[loop::rows + side]);
     if (tiles == 1) return 1;
     const double span = (tile[loop::tap_rows + side] - 1) * window.dilation + 1;
-    const double reach = (outputs - 1) * window.stride + (window.kernel - 1) * window.dilation + 1;
+    const double reach = (outputs - 1) * window.stride + window.span();
     const double padding = std::max<double>(window.before, reach - problem.input_size(side));
     const double mean = ((outputs - tiles) * window.stride + tiles * span - std::min(padding, 2 * (span - 1))) / tiles;
     const std::int64_t end = std::min(first.limit, first.first + (first.count - 1) * first.step + 1);
@@ -160,12 +181,16 @@ double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool 
     add(all, scales_, scale_loads);
 
     // Residuals queue behind inputs, and scales behind weights.
-    const double residual = duration(residual_) * per_output;
-    const double scales = duration(scales_) * scale_loads;
-    const double input_queue = (loads_input ? duration(input_) : 0) + residual;
-    const double weights_queue = (loads_weights ? duration(weights_) : 0) + scales;
-    double loading = has_one_load_queue_ ? input_queue + weights_queue : std::max(input_queue, weights_queue);
-    const double storing = duration(store_) * per_output;
+    Cost inputs = queued({{input_, loads_input ? 1 : 0}, {residual_, per_output}});
+    Cost weights = queued({{weights_, loads_weights ? 1 : 0}, {scales_, scale_loads}});
+    if (has_one_load_queue_) inputs = queued({{inputs, 1}, {std::exchange(weights, {}), 1}});
+    const Cost stores = queued({{store_, per_output}});
+    const auto beside = [&](const Cost& own, const Cost& first, const Cost& second) {
+        return duration(own) +
+               (model_.config().dma.channels > 1 ? interference(own, first) + interference(own, second) : 0);
+    };
+    double loading = std::max(beside(inputs, weights, stores), beside(weights, inputs, stores));
+    const double storing = beside(stores, inputs, weights);
     if (model_.config().dma.channels == 1)
         loading += storing + multiply_.cycles * per_output + drain_.cycles * per_output;
 
@@ -177,8 +202,8 @@ double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool 
     const double fusing = duration(epilogue_) * per_output;
     const double loads_alone = load_cycles(loads_input, loads_weights);
     if (!mapping.double_buffers_tiles) {
-        return std::max(
-            {shared, loading, std::max(loads_alone + multiply_.cycles, computing), draining + fusing + storing});
+        return std::max({shared, loading, std::max(loads_alone + multiply_.cycles, computing),
+                         draining + fusing + duration(stores)});
     }
     // Two buffers let two tiles be under way between load and use, or between drain and store.
     return std::max({shared, loading, computing, draining, fusing, storing, (loads_alone + computing) / 2});

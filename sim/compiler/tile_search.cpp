@@ -11,7 +11,8 @@ namespace {
 /// Each held tile is a buffer that the emitter tracks, so their number is kept small.
 constexpr double most_held_tiles = 32;
 /// A shortlist tries every tile size if there are no more than this.
-constexpr double most_enumerated_tiles = 3000;
+constexpr std::size_t most_enumerated_tiles = 3000;
+constexpr double enumerated_steps_ratio = 4;
 /// How far behind the best a mapping may be predicted and still prove better.
 constexpr double shortlist_margin = 1.2;
 
@@ -57,7 +58,7 @@ void TileSearch::search(const TileSpace& space) {
     scan(space);
     if (!best_) try_tile(space.smallest());
     if (best_) climb(space);
-    if (considered_) try_all(space);
+    if (best_ && considered_) try_all(space);
 }
 
 void TileSearch::adapt(const Mapping& mapping) {
@@ -153,20 +154,25 @@ void TileSearch::climb(const TileSpace& space) {
     }
 }
 
+/// Every size that fits the accumulator and takes not many more steps than the best so far, if there are few enough.
 void TileSearch::try_all(const TileSpace& space) {
-    std::array<std::vector<std::int64_t>, loop::count> sizes;
-    double tiles = 1;
-    for (std::size_t index = 0; index < loop::count; ++index) {
-        // The kernel is split only when nothing else fits, which the scan has covered.
-        sizes[index] = index < loop::tap_rows ? space.sizes(index) : std::vector{space.largest()[index]};
-        tiles *= sizes[index].size();
-    }
-    if (tiles > most_enumerated_tiles) return;
-    for (std::size_t number = 0; number < static_cast<std::size_t>(tiles); ++number) {
-        Extents tile;
-        for (std::size_t index = 0, rest = number; index < loop::count; rest /= sizes[index++].size()) {
-            tile[index] = sizes[index][rest % sizes[index].size()];
+    const double most_steps = enumerated_steps_ratio * std::max(best_.value().steps, 4.0);
+    // The kernel is split only when nothing else fits, which the scan has covered.
+    Extents first = space.largest();
+    std::fill_n(first.begin(), loop::tap_rows, 1);
+    std::vector<std::pair<Extents, double>> tiles{{first, 1}};
+    for (std::size_t index = 0; index < loop::tap_rows; ++index) {
+        const std::vector<std::int64_t> sizes = space.sizes(index);
+        for (auto [tile, steps] : std::exchange(tiles, {})) {
+            for (const std::int64_t size : sizes) {
+                tile[index] = size;
+                const double more_steps = steps * ceil_div(problem_.extents()[index], size);
+                if (more_steps <= most_steps && sums_of(tile) <= words_) tiles.emplace_back(tile, more_steps);
+            }
+            if (tiles.size() > most_enumerated_tiles) return;
         }
+    }
+    for (const auto& [tile, steps] : tiles) {
         if (space.is_valid(tile)) try_tile(tile);
     }
 }

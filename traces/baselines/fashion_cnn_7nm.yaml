@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 9128
-  dram_read_bytes: 49342
+  cycles: 9114
+  dram_read_bytes: 51646
   dram_write_bytes: 834
-  energy_uj: 9.60480345
+  energy_uj: 9.98354671
   load_cycles: 45573
   weight_bytes: 43472
   area_mm2: 0.1985588
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.4507602}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0761438544}
   - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.626552956}
-  - {name: block1.second.conv, cycles: 1242, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622526351}
-  - {name: block1.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0332595352}
+  - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.00134109}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.033188054}
   - {name: down.conv, cycles: 668, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 0.921079249}
   - {name: block2.first.conv, cycles: 762, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76182943}
   - {name: block2.second.conv, cycles: 748, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.75722322}

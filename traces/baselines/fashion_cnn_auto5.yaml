@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 8688
-  dram_read_bytes: 32932
+  cycles: 8674
+  dram_read_bytes: 34372
   dram_write_bytes: 834
-  energy_uj: 8.99454623
+  energy_uj: 9.23890716
   load_cycles: 54202
   weight_bytes: 27170
   area_mm2: 2.545565
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1233, dram_read_bytes: 1326, dram_write_bytes: 0, energy_uj: 0.709602694}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
   - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 1600, dram_write_bytes: 0, energy_uj: 0.775891693}
-  - {name: block1.second.conv, cycles: 1242, dram_read_bytes: 1600, dram_write_bytes: 0, energy_uj: 0.751784799}
-  - {name: block1.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149484322}
+  - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 3040, dram_write_bytes: 0, energy_uj: 0.996489382}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
   - {name: down.conv, cycles: 595, dram_read_bytes: 3200, dram_write_bytes: 0, energy_uj: 0.785160018}
   - {name: block2.first.conv, cycles: 622, dram_read_bytes: 6080, dram_write_bytes: 0, energy_uj: 1.38643424}
   - {name: block2.second.conv, cycles: 609, dram_read_bytes: 6080, dram_write_bytes: 0, energy_uj: 1.36534588}

@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 8171
-  dram_read_bytes: 49342
+  cycles: 8157
+  dram_read_bytes: 51646
   dram_write_bytes: 834
-  energy_uj: 16.2626883
+  energy_uj: 16.8411788
   load_cycles: 38812
   weight_bytes: 43472
   area_mm2: 2.582501
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1200, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.929880975}
   - {name: pool, cycles: 460, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337674927}
   - {name: block1.first.conv, cycles: 1208, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.17847662}
-  - {name: block1.second.conv, cycles: 1234, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.16078292}
-  - {name: block1.add, cycles: 62, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149289572}
+  - {name: block1.second.conv, cycles: 1228, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.73958329}
+  - {name: block1.add, cycles: 54, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.148979672}
   - {name: down.conv, cycles: 503, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.50871502}
   - {name: block2.first.conv, cycles: 608, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.81381493}
   - {name: block2.second.conv, cycles: 601, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.79295179}

@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 9128
-  dram_read_bytes: 49342
+  cycles: 9114
+  dram_read_bytes: 51646
   dram_write_bytes: 834
-  energy_uj: 12.1295829
+  energy_uj: 12.5208811
   load_cycles: 45573
   weight_bytes: 43472
   area_mm2: 2.545565
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.753790732}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
   - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.970838293}
-  - {name: block1.second.conv, cycles: 1242, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.952404699}
-  - {name: block1.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149484322}
+  - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.34404658}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
   - {name: down.conv, cycles: 668, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.11433661}
   - {name: block2.first.conv, cycles: 762, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.05239833}
   - {name: block2.second.conv, cycles: 748, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.03127178}

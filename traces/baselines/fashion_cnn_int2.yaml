@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 8602
-  dram_read_bytes: 16522
+  cycles: 8588
+  dram_read_bytes: 17098
   dram_write_bytes: 834
-  energy_uj: 5.96973295
+  energy_uj: 6.06715658
   load_cycles: 44247
   weight_bytes: 10868
   area_mm2: 2.545565
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1230, dram_read_bytes: 1164, dram_write_bytes: 0, energy_uj: 0.685248256}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
   - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 736, dram_write_bytes: 0, energy_uj: 0.597879492}
-  - {name: block1.second.conv, cycles: 1242, dram_read_bytes: 736, dram_write_bytes: 0, energy_uj: 0.568099299}
-  - {name: block1.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149484322}
+  - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 1312, dram_write_bytes: 0, energy_uj: 0.665866581}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
   - {name: down.conv, cycles: 522, dram_read_bytes: 1472, dram_write_bytes: 0, energy_uj: 0.464450624}
   - {name: block2.first.conv, cycles: 622, dram_read_bytes: 2624, dram_write_bytes: 0, energy_uj: 0.750590243}
   - {name: block2.second.conv, cycles: 609, dram_read_bytes: 2624, dram_write_bytes: 0, energy_uj: 0.72950188}

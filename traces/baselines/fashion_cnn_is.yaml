@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 9805
-  dram_read_bytes: 49342
+  cycles: 9746
+  dram_read_bytes: 51646
   dram_write_bytes: 834
-  energy_uj: 12.4875313
+  energy_uj: 12.8844655
   load_cycles: 45573
   weight_bytes: 43472
   area_mm2: 2.545565
@@ -12,8 +12,8 @@ layers:
   - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.775538382}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
   - {name: block1.first.conv, cycles: 1359, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.06634584}
-  - {name: block1.second.conv, cycles: 1334, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.0242073}
-  - {name: block1.add, cycles: 129, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.151813514}
+  - {name: block1.second.conv, cycles: 1345, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.4238144}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
   - {name: down.conv, cycles: 743, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.14745797}
   - {name: block2.first.conv, cycles: 911, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.11860287}
   - {name: block2.second.conv, cycles: 897, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09747632}

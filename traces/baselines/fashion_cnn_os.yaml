@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 9079
-  dram_read_bytes: 49542
+  cycles: 9007
+  dram_read_bytes: 54150
   dram_write_bytes: 834
-  energy_uj: 12.2457255
+  energy_uj: 13.0192876
   load_cycles: 45547
   weight_bytes: 43472
   area_mm2: 2.545565
@@ -11,9 +11,9 @@ layers:
   - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.713319181}
   - {name: stem.conv, cycles: 1120, dram_read_bytes: 1688, dram_write_bytes: 0, energy_uj: 0.803953689}
   - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
-  - {name: block1.first.conv, cycles: 1231, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.99873836}
-  - {name: block1.second.conv, cycles: 1289, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.981831879}
-  - {name: block1.add, cycles: 24, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.147804249}
+  - {name: block1.first.conv, cycles: 1212, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.39719995}
+  - {name: block1.second.conv, cycles: 1201, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.35559598}
+  - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
   - {name: down.conv, cycles: 705, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.119795}
   - {name: block2.first.conv, cycles: 783, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.05099538}
   - {name: block2.second.conv, cycles: 769, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.02986884}

@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 2000022
+  cycles: 1998574
   dram_read_bytes: 16114340
   dram_write_bytes: 2313096
-  energy_uj: 4495.77146
-  load_cycles: 14237543
+  energy_uj: 4494.74961
+  load_cycles: 14315748
   weight_bytes: 11678912
   area_mm2: 2.545565
 layers:
@@ -18,27 +18,27 @@ layers:
   - {name: layer1.1.conv2, cycles: 116527, dram_read_bytes: 289920, dram_write_bytes: 0, energy_uj: 127.745377}
   - {name: layer1.1.add, cycles: 941, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4311876}
   - {name: layer2.0.conv1, cycles: 60285, dram_read_bytes: 290240, dram_write_bytes: 0, energy_uj: 92.1867445}
-  - {name: layer2.0.conv2, cycles: 115420, dram_read_bytes: 148736, dram_write_bytes: 100352, energy_uj: 126.911532}
-  - {name: layer2.0.downsample, cycles: 11770, dram_read_bytes: 59648, dram_write_bytes: 0, energy_uj: 17.163862}
-  - {name: layer2.0.add, cycles: 149, dram_read_bytes: 100352, dram_write_bytes: 0, energy_uj: 20.4547091}
-  - {name: layer2.1.conv1, cycles: 115503, dram_read_bytes: 148736, dram_write_bytes: 100352, energy_uj: 126.914702}
+  - {name: layer2.0.conv2, cycles: 115375, dram_read_bytes: 148736, dram_write_bytes: 100352, energy_uj: 126.909814}
+  - {name: layer2.0.downsample, cycles: 11832, dram_read_bytes: 59648, dram_write_bytes: 0, energy_uj: 15.7357173}
+  - {name: layer2.0.add, cycles: 188, dram_read_bytes: 100352, dram_write_bytes: 0, energy_uj: 20.4561983}
+  - {name: layer2.1.conv1, cycles: 115480, dram_read_bytes: 148736, dram_write_bytes: 100352, energy_uj: 126.913823}
   - {name: layer2.1.conv2, cycles: 117320, dram_read_bytes: 609536, dram_write_bytes: 0, energy_uj: 181.869535}
   - {name: layer2.1.add, cycles: 831, dram_read_bytes: 0, dram_write_bytes: 100352, energy_uj: 20.4807502}
   - {name: layer3.0.conv1, cycles: 60311, dram_read_bytes: 696320, dram_write_bytes: 0, energy_uj: 160.040162}
   - {name: layer3.0.conv2, cycles: 116495, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 179.390986}
-  - {name: layer3.0.downsample, cycles: 7820, dram_read_bytes: 60416, dram_write_bytes: 0, energy_uj: 15.3509823}
-  - {name: layer3.0.add, cycles: 336, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.36303518}
-  - {name: layer3.1.conv1, cycles: 115992, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 179.37178}
+  - {name: layer3.0.downsample, cycles: 7630, dram_read_bytes: 60416, dram_write_bytes: 0, energy_uj: 15.8076773}
+  - {name: layer3.0.add, cycles: 164, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.35646762}
+  - {name: layer3.1.conv1, cycles: 116241, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 179.381287}
   - {name: layer3.1.conv2, cycles: 115676, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 184.019384}
   - {name: layer3.1.add, cycles: 544, dram_read_bytes: 0, dram_write_bytes: 50176, energy_uj: 10.2452817}
   - {name: layer4.0.conv1, cycles: 63202, dram_read_bytes: 1234944, dram_write_bytes: 0, energy_uj: 255.038292}
   - {name: layer4.0.conv2, cycles: 116899, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.49532}
-  - {name: layer4.0.downsample, cycles: 9413, dram_read_bytes: 148736, dram_write_bytes: 0, energy_uj: 30.6048348}
-  - {name: layer4.0.add, cycles: 116, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17953205}
-  - {name: layer4.1.conv1, cycles: 118705, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.564279}
+  - {name: layer4.0.downsample, cycles: 8421, dram_read_bytes: 148736, dram_write_bytes: 0, energy_uj: 30.5669568}
+  - {name: layer4.0.add, cycles: 171, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.18163214}
+  - {name: layer4.1.conv1, cycles: 118121, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.54198}
   - {name: layer4.1.conv2, cycles: 128583, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.611984}
   - {name: layer4.1.add, cycles: 111, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17934113}
   - {name: avgpool, cycles: 890, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.565348631}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 24307, dram_read_bytes: 522000, dram_write_bytes: 1000, energy_uj: 93.6292624}
+  - {name: fc, cycles: 24460, dram_read_bytes: 522000, dram_write_bytes: 1000, energy_uj: 93.6351045}
   - {name: fc.dequantize, cycles: 450, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.909445759}

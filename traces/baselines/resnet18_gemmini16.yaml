@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 11183553
+  cycles: 11181999
   dram_read_bytes: 28404944
   dram_write_bytes: 3593096
-  energy_uj: 10775.5225
+  energy_uj: 10775.4778
   load_cycles: 52740008
   weight_bytes: 11678912
   area_mm2: 1.917869
@@ -26,14 +26,14 @@ layers:
   - {name: layer2.1.add, cycles: 33329, dram_read_bytes: 200704, dram_write_bytes: 100352, energy_uj: 78.9060094}
   - {name: layer3.0.conv1, cycles: 248682, dram_read_bytes: 1100288, dram_write_bytes: 50176, energy_uj: 363.606438}
   - {name: layer3.0.conv2, cycles: 505628, dram_read_bytes: 993792, dram_write_bytes: 50176, energy_uj: 410.583246}
-  - {name: layer3.0.downsample, cycles: 38622, dram_read_bytes: 247808, dram_write_bytes: 50176, energy_uj: 84.2325258}
+  - {name: layer3.0.downsample, cycles: 40600, dram_read_bytes: 247808, dram_write_bytes: 50176, energy_uj: 84.289429}
   - {name: layer3.0.add, cycles: 17207, dram_read_bytes: 100352, dram_write_bytes: 50176, energy_uj: 39.4686114}
   - {name: layer3.1.conv1, cycles: 505628, dram_read_bytes: 993792, dram_write_bytes: 50176, energy_uj: 410.583246}
   - {name: layer3.1.conv2, cycles: 505628, dram_read_bytes: 993792, dram_write_bytes: 50176, energy_uj: 410.583246}
   - {name: layer3.1.add, cycles: 17207, dram_read_bytes: 100352, dram_write_bytes: 50176, energy_uj: 39.4686114}
   - {name: layer4.0.conv1, cycles: 352955, dram_read_bytes: 1485824, dram_write_bytes: 25088, energy_uj: 463.11682}
   - {name: layer4.0.conv2, cycles: 700623, dram_read_bytes: 2464768, dram_write_bytes: 25088, energy_uj: 791.727245}
-  - {name: layer4.0.downsample, cycles: 47868, dram_read_bytes: 309248, dram_write_bytes: 25088, energy_uj: 93.8354863}
+  - {name: layer4.0.downsample, cycles: 44336, dram_read_bytes: 309248, dram_write_bytes: 25088, energy_uj: 93.7338776}
   - {name: layer4.0.add, cycles: 9047, dram_read_bytes: 50176, dram_write_bytes: 25088, energy_uj: 19.7470643}
   - {name: layer4.1.conv1, cycles: 700623, dram_read_bytes: 2464768, dram_write_bytes: 25088, energy_uj: 791.727245}
   - {name: layer4.1.conv2, cycles: 700623, dram_read_bytes: 2464768, dram_write_bytes: 25088, energy_uj: 791.727245}
