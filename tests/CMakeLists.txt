@@ -14,7 +14,7 @@ function(qboard_folder_test path)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${path}/*.cpp)
     add_executable(test_${folder} ${sources})
     target_link_libraries(test_${folder} PRIVATE test_support qboard_${folder} ${ARGN})
-    add_test(NAME ${folder} COMMAND test_${folder})
+    add_test(NAME ${folder} COMMAND test_${folder} "~[shared]")
 endfunction()
 
 qboard_folder_test(models/numeric)
@@ -30,6 +30,12 @@ qboard_folder_test(sim/reference)
 qboard_folder_test(sim/quant qboard_import)
 qboard_folder_test(sim/runtime)
 qboard_folder_test(sim/explore)
+
+# Cases that read other people's files.
+foreach(folder isa cost import quant)
+    add_test(NAME ${folder}_shared COMMAND test_${folder} "[shared]")
+    set_tests_properties(${folder}_shared PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+endforeach()
 
 add_test(NAME regression COMMAND qboard regress ${PROJECT_SOURCE_DIR}/configs/suites/full.yaml)
 

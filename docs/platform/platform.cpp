@@ -7,7 +7,7 @@
 #include "models/board/device.h"
 #include "parts.h"
 #include "sim/import/board.h"
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "sim/runtime/compile.h"
 #include "sim/runtime/evaluation.h"
 

@@ -160,6 +160,14 @@ inline constexpr Queue first_dma_queue = 4;
 inline constexpr int max_dma_channels = 8;
 inline constexpr int queue_count = first_dma_queue + max_dma_channels;
 
+/// The queue of the unit that runs this operation; for a transfer, that of the first channel.
+inline Queue home_queue(const Operation& operation) {
+    constexpr std::array queues{first_dma_queue,  mac_queue,    quantizer_queue, quantizer_queue, controller_queue,
+                                controller_queue, vector_queue, vector_queue,    vector_queue,    vector_queue};
+    static_assert(queues.size() == std::variant_size_v<Operation> - 1, "all but EndLayer");
+    return queues.at(operation.index());
+}
+
 /// For each queue, how many of its commands must have finished since the program started.
 using Tokens = std::array<std::uint32_t, queue_count>;
 

@@ -42,15 +42,6 @@ void add_dimension(Transfer& transfer, Dimension dimension) {
     loops[place] = dimension;
 }
 
-std::uint64_t payload_bytes(const Transfer& transfer) {
-    std::uint64_t elements = 1;
-    for (int i = 0; i < transfer.rank; ++i) {
-        const Dimension& loop = transfer.dimensions[i];
-        if (loop.home_stride != 0 || loop.count == 0) elements *= loop.count;
-    }
-    return packed_bytes(elements, transfer.element_bits);
-}
-
 HomeRange home_range(const Transfer& transfer) {
     const std::uint64_t address = transfer.home_bit / 8;
     std::uint64_t last = 0;

@@ -58,9 +58,6 @@ struct Transfer {
 /// Set `indices` first: the first loop added then stays dimension 0, as it is. Throws `Fault` past `max_dimensions`.
 void add_dimension(Transfer& transfer, Dimension dimension);
 
-/// Bytes read from or written to the home, without repeats or generated padding.
-std::uint64_t payload_bytes(const Transfer& transfer);
-
 /// Bytes from the first that the transfer may touch at its home to the end of the last.
 struct HomeRange {
     std::uint64_t address = 0;

@@ -104,23 +104,6 @@ float to_float(std::int64_t level, Multiplier step) {
     return std::bit_cast<float>(static_cast<L::Word>(std::min<UInt128>(bits, L::infinity)) | sign);
 }
 
-std::uint64_t levels_from_floats(const Format& format, std::span<const float> values, Multiplier inverse_step,
-                                 std::span<std::int64_t> levels) {
-    constexpr std::size_t part_size = 32 * block_size;
-    thread_local Scratch scratch;
-    const auto codes = scratch.take<Code>(part_size);
-    std::array<std::byte, part_size / block_size> shifts{};
-    const ChannelScale scale{.multiplier = inverse_step};
-    std::uint64_t saturated = 0;
-    for (std::size_t first = 0; first < values.size(); first += part_size) {
-        const std::size_t count = std::min(part_size, values.size() - first);
-        const Tile tile{format, count, std::as_writable_bytes(codes).data(), shifts.data(), count};
-        saturated += encode_tile(values.subspan(first, count), {&scale, 1}, {}, tile).saturated;
-        decode_tile(tile, levels.subspan(first, count));
-    }
-    return saturated;
-}
-
 int conversion_operations(const Format& source, const Format& target, bool power_of_two_step) {
     // The right-shift path of `float_to_fixed`. The way back, and between codes, is charged the same: each also takes
     // a sign, aligns, rounds, checks a range and packs.

@@ -22,11 +22,6 @@ ExactLevel exact_level(double value, Multiplier inverse_step);
 /// A level times its step as the nearest binary32, ties to even, in integers.
 float to_float(std::int64_t level, Multiplier step);
 
-/// `from_float` then `level_of` for many values, on vector instructions. Returns how many saturated.
-/// An MX format takes its blocks along `values`.
-std::uint64_t levels_from_floats(const Format& format, std::span<const float> values, Multiplier inverse_step,
-                                 std::span<std::int64_t> levels);
-
 /// ALU operations on the longest path of one element's conversion, which timing charges to every element.
 int conversion_operations(const Format& source, const Format& target, bool power_of_two_step);
 

@@ -10,11 +10,6 @@
 namespace qboard::units {
 namespace {
 
-/// The queue of each kind of `isa::Operation`, in its order.
-constexpr std::array<isa::Queue, std::variant_size_v<isa::Operation> - 1> home_queues{
-    isa::first_dma_queue,  isa::mac_queue,    isa::quantizer_queue, isa::quantizer_queue, isa::controller_queue,
-    isa::controller_queue, isa::vector_queue, isa::vector_queue,    isa::vector_queue,    isa::vector_queue};
-
 std::string name_of(isa::Queue queue) {
     constexpr std::array units{"the MAC array", "the quantization unit", "the vector unit", "the format controller"};
     return queue < isa::first_dma_queue ? units[queue] : fmt::format("DMA channel {}", queue - isa::first_dma_queue);
@@ -66,7 +61,7 @@ Scoreboard::Scoreboard(const cost::BoardConfig& config)
 
 void Scoreboard::check_queue(const isa::Command& command) const {
     if (command.queue >= queues_.size()) throw isa::Fault(fmt::format("the board has no {}", name_of(command.queue)));
-    const isa::Queue home = home_queues[command.operation.index()];
+    const isa::Queue home = isa::home_queue(command.operation);
     if (std::min(command.queue, isa::first_dma_queue) == home) return;
     throw isa::Fault(fmt::format("command {} is for {}, but was sent to {}", next_sequence_,
                                  home == isa::first_dma_queue ? "a DMA channel" : name_of(home),

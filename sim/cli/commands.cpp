@@ -7,6 +7,8 @@
 
 #include "sim/import/board.h"
 #include "sim/import/network.h"
+#include "sim/io/output.h"
+#include "sim/io/presets.h"
 #include "sim/report/summary.h"
 #include "sim/report/table.h"
 #include "sim/runtime/run.h"
@@ -20,6 +22,7 @@ void print(std::string_view text) {
 }
 
 int run_command(const runtime::RunOptions& options, const Destination& destination) {
+    const io::InputGuard guard;
     std::optional<io::OutputFolder> folder;
     if (!destination.folder.empty()) folder.emplace(destination.folder);
     const io::Node report = runtime::run(options, folder ? &*folder : nullptr);
@@ -29,6 +32,7 @@ int run_command(const runtime::RunOptions& options, const Destination& destinati
 }
 
 int import_command(const runtime::RunOptions& options, const std::string& path) {
+    const io::InputGuard guard;
     const graph::Graph network = runtime::load_network(options);
     import::save_network(network, path);
     print(fmt::format("wrote {} with {} layers\n", report::printable(path),
@@ -37,6 +41,7 @@ int import_command(const runtime::RunOptions& options, const std::string& path) 
 }
 
 int convert_command(const runtime::ConvertOptions& options, const Destination& destination) {
+    const io::InputGuard guard;
     io::OutputFolder folder(destination.folder);
     const io::Node report = runtime::convert(options, folder);
     folder.commit();

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::cli {

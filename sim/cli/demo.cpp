@@ -2,7 +2,7 @@
 
 #include <iostream>
 
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::cli {

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "sim/cli/commands.h"
+#include "sim/io/output.h"
 #include "sim/report/table.h"
 #include "sim/runtime/interruption.h"
 
@@ -13,6 +14,7 @@ int main(int argc, char** argv) {
     // A closed pipe or a file-size limit then fails a write, which is reported, instead of killing the process.
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
+    io::discard_drafts_on_signals();
     try {
         return cli::dispatch(argc, argv);
     } catch (const io::InputError& error) {

@@ -4,6 +4,7 @@
 
 #include "sim/cli/commands.h"
 #include "sim/import/board.h"
+#include "sim/io/output.h"
 #include "sim/quant/format_search.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/plan_file.h"
@@ -14,17 +15,9 @@
 namespace qboard::cli {
 namespace {
 
-void check_options(const runtime::RunOptions& run, const QuantizeOptions& options) {
+void check_options(const QuantizeOptions& options) {
     if (options.max_drop && !(*options.max_drop >= 0 && *options.max_drop <= 100)) {
         throw io::InputError(io::place_of("--max-drop"), "give points of accuracy from 0 to 100, such as 1");
-    }
-    std::vector<std::string> sources = run.calibration;
-    sources.insert(sources.end(), {run.network, run.labels, run.board});
-    for (const std::string& source : sources) {
-        if (std::error_code ignored; std::filesystem::equivalent(source, options.path, ignored)) {
-            throw io::InputError(io::place_of(options.path),
-                                 "the plan would replace a file that it is made from; give -o another name");
-        }
     }
 }
 
@@ -83,7 +76,8 @@ std::string layer_table(const graph::Plan& plan, const std::vector<quant::LayerQ
 }  // namespace
 
 int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& options) {
-    check_options(run, options);
+    check_options(options);
+    const io::InputGuard guard;
     const cost::BoardConfig board = import::load_board(run.board, run.overrides.board);
     const runtime::Workload workload = runtime::load_workload(run);
     const bool is_judged = options.max_drop || !run.labels.empty();

@@ -11,11 +11,6 @@ void raise(isa::Tokens& tokens, const isa::Tokens& floor) {
 
 bool is_constant(isa::Role role) { return role == isa::Role::weights || role == isa::Role::parameters; }
 
-template <class... Operations>
-bool is_any_of(const isa::Operation& operation) {
-    return (std::holds_alternative<Operations>(operation) || ...);
-}
-
 }  // namespace
 
 Emitter::Emitter(isa::CommandSink& sink, const cost::BoardConfig& board) : sink_(sink), board_(board) {}
@@ -47,9 +42,7 @@ isa::Queue Emitter::queue_for(const isa::Operation& operation) {
         const std::int64_t shares = (board_.dma.channels - (first - isa::first_dma_queue)) / 2;
         return first + 2 * (loads_[static_cast<int>(transfer->role)]++ % shares);
     }
-    if (is_any_of<isa::Multiply>(operation)) return isa::mac_queue;
-    if (is_any_of<isa::Requantize, isa::Convert>(operation)) return isa::quantizer_queue;
-    return is_any_of<isa::Inspect, isa::Select>(operation) ? isa::controller_queue : isa::vector_queue;
+    return isa::home_queue(operation);
 }
 
 void Emitter::wait_for(const std::vector<Region>& regions, const isa::Access& access) {

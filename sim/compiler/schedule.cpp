@@ -23,13 +23,11 @@ using graph::LayerId;
 /// Elements of one tensor for a whole batch, up to which its bits can be addressed.
 constexpr double most_batch_elements = 0x1p44;
 
-bool is_matrix(const Layer& layer) { return layer.is<graph::Conv, graph::Dense, graph::MatMul>(); }
-
 /// Whether the layer can run on each output tile of the one before it.
 bool can_fuse(const graph::Plan& plan, const std::vector<std::vector<LayerId>>& consumers, LayerId id) {
     const graph::Graph& graph = plan.graph;
     const Layer& layer = graph.layers[id];
-    if (id == 0 || !layer.is<graph::Unary, graph::Binary>() || !is_matrix(graph.layers[id - 1])) return false;
+    if (id == 0 || !layer.is<graph::Unary, graph::Binary>() || !is_matrix_layer(graph.layers[id - 1])) return false;
     const auto is_block_scaled = [&](LayerId tensor) { return plan.layers[tensor].output.format.is_block_scaled(); };
     return consumers[id - 1] == std::vector{id} && layer.shape == graph.layers[id - 1].shape && !is_block_scaled(id) &&
            std::ranges::none_of(layer.inputs, is_block_scaled) &&
@@ -39,7 +37,7 @@ bool can_fuse(const graph::Plan& plan, const std::vector<std::vector<LayerId>>& 
 void map_layers(const Context& context, Schedule& schedule, Mapper& mapper) {
     const auto consumers = context.plan.graph.consumers();
     for (LayerId id = 0; id < schedule.layers.size(); ++id) {
-        if (!is_matrix(context.layer(id))) continue;
+        if (!is_matrix_layer(context.layer(id))) continue;
         std::optional<Mapping>& mapping = schedule.layers[id].mapping;
         if (schedule.board().mapper.fuse && id + 1 < schedule.layers.size() &&
             can_fuse(context.plan, consumers, id + 1)) {

@@ -13,7 +13,6 @@ class TileSearch {
 public:
     TileSearch(const Context& context, graph::LayerId id);
 
-    const MatrixProblem& problem() const { return problem_; }
     /// None while no tile has fitted.
     const std::optional<Mapping>& best() const { return best_; }
 

@@ -82,8 +82,7 @@ bool TileSpace::shrink_terms(Extents& tile) const {
 void TileSpace::fit_positions(Extents& tile, double positions) const {
     const auto most = static_cast<std::int64_t>(positions);
     const auto inputs = [&](std::size_t side, std::int64_t outputs) {
-        const std::int64_t border =
-            std::max<std::int64_t>(0, (window_[side].kernel - 1) * window_[side].dilation + 1 - window_[side].stride);
+        const std::int64_t border = std::max<std::int64_t>(0, window_[side].span() - window_[side].stride);
         return static_cast<double>(outputs * window_[side].stride + border);
     };
     double least = -1;

@@ -9,6 +9,7 @@
 #include "sim/explore/sweep_file.h"
 #include "sim/import/board.h"
 #include "sim/io/input_watch.h"
+#include "sim/io/memory.h"
 #include "sim/io/overrides.h"
 #include "sim/quant/plan_file.h"
 #include "sim/quant/retry.h"
@@ -56,7 +57,8 @@ io::InputWatch watch_into(Key& key) {
 std::string reason_of(const io::InputError& error) {
     const std::string_view message = error.what();
     const std::size_t place_end = message.find(": ");
-    return std::string(place_end == std::string_view::npos ? message : message.substr(message.rfind('/', place_end) + 1));
+    return std::string(place_end == std::string_view::npos ? message
+                                                           : message.substr(message.rfind('/', place_end) + 1));
 }
 
 /// A board on which values can be computed, whatever width their sums turn out to need.
@@ -197,6 +199,8 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
 
 Keyed Evaluator::run(std::int64_t point, bool needs_record) {
     const auto refusal = [](const io::InputError& error) {
+        // A failed point is tried again, perhaps on a larger host.
+        if (dynamic_cast<const io::TooLittleMemory*>(&error) != nullptr) throw std::runtime_error(reason_of(error));
         return Journal::encode(Row{Status::infeasible, reason_of(error)}.record());
     };
     const runtime::RunOptions options = space_.options(point);

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "sim/import/board.h"
-#include "sim/io/files.h"
 #include "sim/io/overrides.h"
+#include "sim/io/presets.h"
 #include "sim/io/syntax.h"
 #include "sim/io/text.h"
 #include "sim/quant/settings.h"
@@ -26,14 +26,9 @@ std::string existing_file(const Node& node) {
 }
 
 std::string file_or_preset(io::PresetKind kind, const Node& node) {
-    std::string name = node.as_text();
-    if (name.find_first_of("/.") != std::string::npos) return existing_file(node);
-    try {
-        io::find_file_or_preset(kind, name);
-    } catch (const io::InputError& error) {
-        node.fail(error.what());
-    }
-    return name;
+    if (io::is_path(node.as_text())) return existing_file(node);
+    io::named_file_or_preset(kind, node);
+    return node.as_text();
 }
 
 /// One file, or a file for each input by its name.
@@ -157,21 +152,11 @@ std::string value_text(const Node& value) {
     return fmt::format("{{{}}}", text);
 }
 
-std::string shell_word(const std::string& text) {
-    const auto is_plain = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || std::string_view("_-+=./:,").find(letter) != std::string_view::npos;
-    };
-    if (!text.empty() && std::ranges::all_of(text, is_plain)) return text;
-    std::string word = "'";
-    for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    return word + "'";
-}
-
 std::string command_line(const runtime::RunOptions& options) {
     const runtime::RunOptions defaults;
-    std::string line = "qboard run " + shell_word(nearby(options.network));
+    std::string line = "qboard run " + io::shell_word(nearby(options.network));
     const auto add = [&](std::string_view option, const std::string& value) {
-        line += fmt::format(" --{} {}", option, shell_word(value));
+        line += fmt::format(" --{} {}", option, io::shell_word(value));
     };
     if (options.board != defaults.board) add("board", nearby(options.board));
     if (options.quant != defaults.quant) add("quant", nearby(options.quant));
@@ -186,8 +171,8 @@ std::string command_line(const runtime::RunOptions& options) {
          flattened(Node::Map{{"board", options.overrides.board}, {"quant", options.overrides.quant}})) {
         if (value.is_null()) continue;
         std::error_code ignored;
-        const bool is_file = value.is_text() && value.as_text().find_first_of("/.") != std::string::npos &&
-                             fs::is_regular_file(value.as_path(), ignored);
+        const bool is_file =
+            value.is_text() && io::is_path(value.as_text()) && fs::is_regular_file(value.as_path(), ignored);
         add("set",
             key + "=" + (is_file ? io::escaped_string(fs::absolute(value.as_path()).string()) : value_text(value)));
     }

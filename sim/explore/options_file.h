@@ -30,9 +30,6 @@ io::Node::Map flattened(const io::Node& tree, const std::string& prefix = "");
 /// A scalar as it was written, and anything else as YAML on one line.
 std::string value_text(const io::Node& value);
 
-/// One word for a POSIX shell.
-std::string shell_word(const std::string& text);
-
 /// The `qboard run` command with these options, for the working directory.
 std::string command_line(const runtime::RunOptions& options);
 

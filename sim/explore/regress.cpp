@@ -8,7 +8,7 @@
 
 #include "sim/explore/baseline.h"
 #include "sim/explore/junit.h"
-#include "sim/io/files.h"
+#include "sim/io/output.h"
 #include "sim/report/progress.h"
 #include "sim/report/table.h"
 #include "sim/runtime/workers.h"

@@ -6,7 +6,8 @@
 
 #include "sim/explore/options_file.h"
 #include "sim/explore/pareto.h"
-#include "sim/io/files.h"
+#include "sim/io/output.h"
+#include "sim/io/table.h"
 #include "sim/io/version.h"
 #include "sim/report/table.h"
 

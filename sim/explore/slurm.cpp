@@ -12,7 +12,9 @@
 #include <random>
 
 #include "sim/explore/options_file.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
+#include "sim/io/output.h"
+#include "sim/io/text.h"
 #include "sim/runtime/interruption.h"
 
 namespace qboard::explore {
@@ -46,8 +48,9 @@ std::string log_pattern(const fs::path& logs) {
 
 std::string script(const Sweep& sweep, const fs::path& folder, std::int64_t tasks, int jobs) {
     return fmt::format("#!/bin/sh\ncd {} && exec {} sweep --out={} --shard \"$SLURM_ARRAY_TASK_ID/{}\" -j {} -- {}\n",
-                       shell_word(fs::current_path()), shell_word(fs::read_symlink("/proc/self/exe")),
-                       shell_word(folder), tasks, jobs, shell_word(sweep.path));
+                       io::shell_word(fs::current_path().native()),
+                       io::shell_word(fs::read_symlink("/proc/self/exe").native()), io::shell_word(folder.native()),
+                       tasks, jobs, io::shell_word(sweep.path.native()));
 }
 
 }  // namespace
@@ -61,8 +64,7 @@ void run_slurm_array(const Sweep& sweep, const fs::path& folder, int jobs, const
     const std::string name = fmt::format("qboard-{:08x}", std::random_device()());
     std::vector<std::string> words{"sbatch", fmt::format("--cpus-per-task={}", jobs), "--output=" + log_pattern(logs)};
     words.insert(words.end(), sweep.slurm.options.begin(), sweep.slurm.options.end());
-    words.insert(words.end(), {"--wait", "--job-name=" + name, fmt::format("--array=1-{}", tasks),
-                               logs / "job.sh"});
+    words.insert(words.end(), {"--wait", "--job-name=" + name, fmt::format("--array=1-{}", tasks), logs / "job.sh"});
     const runtime::DeferredInterrupts deferred;
     const pid_t sbatch = start(words, logs / "sbatch.log");
     try {

@@ -6,8 +6,8 @@
 
 #include "sim/explore/baseline.h"
 #include "sim/explore/options_file.h"
-#include "sim/io/files.h"
 #include "sim/io/number.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::explore {

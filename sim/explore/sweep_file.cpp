@@ -4,7 +4,7 @@
 
 #include "sim/explore/options_file.h"
 #include "sim/io/fields.h"
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 
 namespace qboard::explore {
 namespace {

@@ -70,6 +70,13 @@ std::string type_name(const Graph& graph, const Layer& layer) {
     return std::string(std::visit(TypeName{graph, layer}, layer.op));
 }
 
+bool selects_elements(const Layer& layer) {
+    if (const auto* take = layer.as<Take>()) return take->fractions.empty();
+    if (const auto* pool = layer.as<Pool>()) return pool->takes_maximum;
+    if (const auto* reduce = layer.as<Reduce>()) return reduce->takes_maximum;
+    return layer.is<Reshape, Transpose, Slice>();
+}
+
 std::int64_t terms_per_output(const Graph& graph, const Layer& layer) {
     if (const auto* conv = layer.as<Conv>()) {
         const std::int64_t channels = graph.input_shape(layer).end()[-3];

@@ -79,6 +79,11 @@ struct Graph {
 /// The type that users write and read, such as `conv`, `maxpool`, `global_avgpool` or `relu`.
 std::string type_name(const Graph& graph, const Layer& layer);
 
+inline bool is_matrix_layer(const Layer& layer) { return layer.is<Conv, Dense, MatMul>(); }
+
+/// Each output is one of its only input's elements, or 0, so rounding before or after it comes to the same.
+bool selects_elements(const Layer& layer);
+
 /// Products in each output of a Conv, Dense or MatMul; 0 for other layers.
 std::int64_t terms_per_output(const Graph& graph, const Layer& layer);
 

@@ -8,6 +8,7 @@
 #include "sim/graph/tensor.h"
 
 // The primitive operators. Shapes are for one sample, axes count from 0 within it, and orders are PyTorch's.
+// Saved plans hold a hash of these fields, in order, so changing them needs a new plan version.
 namespace qboard::graph {
 
 struct Input {
@@ -25,6 +26,9 @@ struct WindowAxis {
     std::int64_t dilation = 1;
     std::int64_t before = 0;
     std::int64_t after = 0;
+
+    /// Inputs from the first tap to the last.
+    std::int64_t span() const { return (kernel - 1) * dilation + 1; }
 };
 /// Rows, then columns.
 using Window = std::array<WindowAxis, 2>;

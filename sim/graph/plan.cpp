@@ -4,6 +4,16 @@ namespace qboard::graph {
 
 using numeric::BinaryKind;
 
+std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id) {
+    const Layer& layer = plan.graph.layers[id];
+    if (!layer.is<Conv, Dense, Embedding>()) return 0;
+    const numeric::Format& format = (layer.is<Embedding>() ? plan.layers[id].output : plan.layers[id].weights).format;
+    const std::uint64_t elements = elements_of(layer.weights.shape());
+    const std::uint64_t channels = layer.weights.shape()[1];
+    const std::uint64_t blocks = elements / channels * ((channels + numeric::block_size - 1) / numeric::block_size);
+    return (elements * format.bits + 7) / 8 + (format.is_block_scaled() ? blocks : 0);
+}
+
 numeric::Multiplier rescale_multiplier(const Plan& plan, LayerId id, std::size_t input) {
     return numeric::multiplier_for(plan.input_encoding(id, input).step() / plan.layers[id].output.step());
 }

@@ -72,6 +72,9 @@ struct Plan {
     }
 };
 
+/// Packed codes and MX scales of a Conv, Dense or Embedding; 0 for other layers.
+std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id);
+
 /// For a Convert, an identity Unary or one input of a Concat: that input's step over the output's.
 numeric::Multiplier rescale_multiplier(const Plan& plan, LayerId id, std::size_t input = 0);
 

@@ -71,8 +71,8 @@ public:
     Shape operator()(const Pool& pool) const {
         Shape shape = slide(only_input(2, "[channels, height, width]"), pool.window, pool.ceil_mode);
         for (const WindowAxis& axis : pool.window) {
-            if (std::max(axis.before, axis.after) >= span_of(axis) && (pool.takes_maximum || !pool.counts_padding)) {
-                fail("a window would hold nothing but padding; keep the padding below {}", span_of(axis));
+            if (std::max(axis.before, axis.after) >= axis.span() && (pool.takes_maximum || !pool.counts_padding)) {
+                fail("a window would hold nothing but padding; keep the padding below {}", axis.span());
             }
         }
         return shape;
@@ -184,6 +184,7 @@ public:
     Shape operator()(const Embedding&) const {
         Shape shape = only_input();
         if (!layer_.weights || layer_.weights.shape().size() != 2) fail("give a table of shape [rows, features]");
+        if (layer_.weights.shape()[0] > most_rows) fail("its table has over {} rows; split it", most_rows);
         shape.push_back(layer_.weights.shape()[1]);
         return shape;
     }
@@ -235,8 +236,6 @@ private:
         }
     }
 
-    static std::int64_t span_of(const WindowAxis& axis) { return (axis.kernel - 1) * axis.dilation + 1; }
-
     Shape slide(Shape shape, const Window& window, bool rounds_up) const {
         for (std::size_t i = 0; i < window.size(); ++i) {
             const WindowAxis& axis = window[i];
@@ -246,12 +245,12 @@ private:
             }
             std::int64_t& size = shape[shape.size() - 2 + i];
             const std::int64_t padded = size + axis.before + axis.after;
-            const std::int64_t room = padded - span_of(axis) + (rounds_up ? axis.stride - 1 : 0);
+            const std::int64_t room = padded - axis.span() + (rounds_up ? axis.stride - 1 : 0);
             if (room < 0) {
                 fail(
                     "the kernel spans {} {}, and its input {} has {} with padding; use a smaller kernel or more "
                     "padding",
-                    span_of(axis), i == 0 ? "rows" : "columns", describe_input(0), padded);
+                    axis.span(), i == 0 ? "rows" : "columns", describe_input(0), padded);
             }
             const std::int64_t last = room / axis.stride;
             // Rounding up never adds a window that starts past the input.

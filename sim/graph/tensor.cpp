@@ -8,7 +8,7 @@
 
 #include "sim/graph/limits.h"
 #include "sim/io/error.h"
-#include "sim/io/files.h"
+#include "sim/io/memory.h"
 
 namespace qboard::graph {
 
@@ -26,6 +26,11 @@ Shape permuted(const Shape& items, const std::vector<std::int64_t>& order) {
     Shape result;
     for (const std::int64_t axis : order) result.push_back(items[axis]);
     return result;
+}
+
+Shape without_ones(Shape shape) {
+    std::erase(shape, 1);
+    return shape;
 }
 
 Shape with_rank(Shape shape, std::size_t rank) {

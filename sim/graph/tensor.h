@@ -20,6 +20,7 @@ std::string to_string(const Shape& shape);
 Shape permuted(const Shape& items, const std::vector<std::int64_t>& order);
 /// With leading axes of size 1, up to `rank`.
 Shape with_rank(Shape shape, std::size_t rank);
+Shape without_ones(Shape shape);
 
 /// Immutable floats in C order, shared between copies. They are made on first use, so a timing run never reads them.
 class Tensor {

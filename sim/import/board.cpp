@@ -2,7 +2,7 @@
 
 #include "sim/import/board_fields.h"
 #include "sim/import/board_scalesim.h"
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::import {
@@ -14,19 +14,10 @@ bool is_scalesim(const std::filesystem::path& path) { return io::lower_case(path
 
 cost::BoardConfig read_board(const std::filesystem::path& path, int depth);
 
-std::filesystem::path base_path(const io::Node& node) {
-    if (node.as_text().find_first_of("/.") != std::string::npos) return node.as_path();
-    try {
-        return io::find_file_or_preset(io::PresetKind::board, node.as_text());
-    } catch (const io::InputError& error) {
-        node.fail(error.what());
-    }
-}
-
 void describe_file(io::Fields& fields, cost::BoardConfig& config, int depth) {
     const auto read_base = [&](const io::Node& node) {
         if (depth == most_bases) node.fail("this chain of bases does not end; start from a preset");
-        config = read_board(base_path(node), depth + 1);
+        config = read_board(io::named_file_or_preset(io::PresetKind::board, node), depth + 1);
     };
     fields.custom(
         "base", "A preset or a file to start from, in place of edge", read_base, [] { return io::Node(); },

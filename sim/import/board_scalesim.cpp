@@ -5,7 +5,7 @@
 #include <map>
 
 #include "sim/import/board_fields.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/text.h"
 
 namespace qboard::import {

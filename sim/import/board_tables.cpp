@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "sim/import/board_fields.h"
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 
 namespace qboard::import {
 namespace {
@@ -61,7 +61,7 @@ void load_table(const Node& node, io::PresetKind kind, std::string_view key, Tab
     const std::string given = node.as_text();
     std::filesystem::path path;
     std::string name = custom;
-    if (given.find_first_of("/.") != std::string::npos) {
+    if (io::is_path(given)) {
         path = node.as_path();
     } else if (given != custom) {
         const std::vector<io::Preset> presets = io::list_presets(kind);

@@ -3,7 +3,8 @@
 #include "sim/import/onnx/reader.h"
 #include "sim/import/topology.h"
 #include "sim/import/yaml/reader.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::import {

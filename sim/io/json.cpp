@@ -4,7 +4,7 @@
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/serialize.hpp>
 
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/node.h"
 #include "sim/io/syntax.h"
 #include "sim/io/text.h"

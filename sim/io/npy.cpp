@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "sim/io/elements.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/node.h"
 #include "sim/io/text.h"
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <fstream>
 
-#include "sim/io/error.h"
-#include "sim/io/files.h"
+#include "sim/io/node.h"
+#include "sim/io/presets.h"
 #include "sim/io/text.h"
 
 namespace qboard::io {
@@ -75,13 +75,25 @@ fs::path find_file_or_preset(PresetKind kind, const std::string& name) {
     }
     if (fs::is_directory(status))
         throw InputError(place_of(name), fmt::format("this is a folder; give a {} file", noun));
-    if (name.find_first_of("/.") != std::string::npos) {
+    if (is_path(name)) {
         throw InputError(place_of(name), fmt::format("there is no such {} file; check the path", noun));
     }
     std::vector<std::string> names;
     for (const Preset& preset : list_presets(kind)) names.push_back(preset.name);
     throw InputError(
         fmt::format("there is no {} file or preset {}; {}", noun, in_quotes(name), suggestion(name, names)));
+}
+
+bool is_path(std::string_view name) { return name.find_first_of("/.") != std::string_view::npos; }
+
+fs::path named_file_or_preset(PresetKind kind, const Node& name) {
+    const std::string text = name.as_text();
+    if (is_path(text)) return name.as_path();
+    try {
+        return find_file_or_preset(kind, text);
+    } catch (const InputError& error) {
+        name.fail(error.what());
+    }
 }
 
 std::vector<Preset> list_presets(PresetKind kind) {

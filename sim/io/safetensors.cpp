@@ -10,6 +10,8 @@ namespace qboard::io {
 namespace {
 
 constexpr std::string_view metadata_key = "__metadata__";
+constexpr std::string_view writer_key = "written_by";
+constexpr std::string_view writer = "qboard";
 
 std::optional<ElementType> parse_type(std::string_view name) {
     using Kind = ElementType::Kind;
@@ -55,6 +57,12 @@ std::vector<std::string> SafetensorsFile::names() const {
     return names;
 }
 
+bool SafetensorsFile::is_ours() const {
+    const Node* metadata = header_.find(metadata_key);
+    const Node* name = metadata != nullptr && metadata->is_map() ? metadata->find(writer_key) : nullptr;
+    return name != nullptr && name->is_text() && name->as_text() == writer;
+}
+
 std::optional<StoredTensor> SafetensorsFile::find(const std::string& name) const {
     const Node* entry = header_.find(name);
     if (entry == nullptr || name == metadata_key) return std::nullopt;
@@ -75,7 +83,7 @@ std::optional<StoredTensor> SafetensorsFile::find(const std::string& name) const
 }
 
 void write_safetensors(std::ostream& out, const std::vector<NamedTensor>& tensors) {
-    Node::Map entries;
+    Node::Map entries{{std::string(metadata_key), Node::Map{{std::string(writer_key), std::string(writer)}}}};
     std::uint64_t offset = 0;
     for (const NamedTensor& tensor : tensors) {
         const std::uint64_t end = offset + tensor.values.size_bytes();

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sim/io/elements.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/node.h"
 
 namespace qboard::io {
@@ -30,6 +30,8 @@ public:
 
     const Place& place() const { return header_.place(); }
     std::vector<std::string> names() const;
+    /// Whether `write_safetensors` made it.
+    bool is_ours() const;
     std::optional<StoredTensor> find(const std::string& name) const;
 
 private:

@@ -83,4 +83,26 @@ std::vector<Node::List> parse_table(std::string_view text, const std::string& so
     return rows;
 }
 
+std::string csv_line(const std::vector<Node>& cells) {
+    std::string line;
+    for (const Node& cell : cells) {
+        if (&cell != cells.data()) line += ',';
+        if (cell.is_null()) continue;
+        std::string text = cell.is_list() || cell.is_map() ? to_yaml(cell) : valid_utf8(cell.as_text());
+        if (cell.is_list() || cell.is_map()) text.pop_back();
+        if (cell.is_number() && (text.ends_with(".inf") || text == ".nan")) std::erase(text, '.');
+        const std::size_t first = text.find_first_not_of(" \t\r\n");
+        if (cell.is_text() && first != std::string::npos && text.find_first_of("=+-@") == first)
+            text.insert(0, 1, '\'');
+        if (text.find_first_of(",;\"\t\r\n") == std::string::npos) {
+            line += text;
+            continue;
+        }
+        line += '"';
+        for (const char c : text) line.append(c == '"' ? 2 : 1, c);
+        line += '"';
+    }
+    return line + '\n';
+}
+
 }  // namespace qboard::io

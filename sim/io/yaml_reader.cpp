@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/node.h"
 #include "sim/io/syntax.h"
 #include "sim/io/text.h"

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
+#include "sim/graph/names.h"
 #include "sim/quant/accumulators.h"
 #include "sim/quant/blocks.h"
 #include "sim/quant/layer_kinds.h"
@@ -40,7 +40,7 @@ public:
           wishes_(find_wishes(graph, settings)),
           blocks_(graph),
           placed_(graph.layers.size()) {
-        for (const Layer& layer : graph.layers) names_.insert(layer.name);
+        for (const Layer& layer : graph.layers) names_.take(layer.name);
         find_float_readers();
     }
 
@@ -147,12 +147,6 @@ private:
         return has_power_of_two_steps(storage);
     }
 
-    std::string unique_name(const std::string& wanted) {
-        std::string name = wanted;
-        for (int count = 2; !names_.insert(name).second; ++count) name = wanted + "_" + std::to_string(count);
-        return name;
-    }
-
     /// A tensor in another storage. Readers that ask for the same share one Convert.
     PlanId converted(PlanId from, const Storage& storage, Axis axis = std::nullopt) {
         if (storage.is_float() && holds_floats(from)) return from;
@@ -163,7 +157,7 @@ private:
         }
         const Layer& producer = plan_.graph.layers[from];
         const char* suffix = storage.is_float() ? ".dequantize" : holds_floats(from) ? ".quantize" : ".convert";
-        Layer convert{.name = unique_name(producer.name + suffix),
+        Layer convert{.name = names_.take(producer.name + suffix),
                       .op = graph::Convert{},
                       .shape = producer.shape,
                       .place = producer.place};
@@ -294,7 +288,7 @@ private:
     BlockAxes blocks_;
     std::vector<bool> has_float_reader_;
     std::vector<bool> reaches_output_;
-    std::unordered_set<std::string> names_;
+    graph::UniqueNames names_;
     /// For each layer of the source, the tensor that its readers start from.
     std::vector<PlanId> placed_;
     std::vector<Tensor> tensors_;

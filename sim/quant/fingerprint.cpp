@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <boost/pfr/core.hpp>
+#include <ranges>
 
 #include "sim/reference/float_layers.h"
 
@@ -23,6 +25,20 @@ private:
     std::uint64_t state_ = 0xcbf29ce484222325;
 };
 
+template <class Value>
+void add_fields(Hash& hash, const Value& value) {
+    if constexpr (std::is_floating_point_v<Value>) {
+        hash.add(std::bit_cast<std::uint64_t>(double{value}));
+    } else if constexpr (std::is_scalar_v<Value>) {
+        hash.add(static_cast<std::uint64_t>(value));
+    } else if constexpr (std::ranges::range<Value>) {
+        hash.add(value.size());
+        for (const auto& item : value) add_fields(hash, item);
+    } else if constexpr (!std::is_empty_v<Value>) {
+        boost::pfr::for_each_field(value, [&](const auto& field) { add_fields(hash, field); });
+    }
+}
+
 }  // namespace
 
 std::string fingerprint_of_text(std::string_view text) {
@@ -38,6 +54,12 @@ std::string fingerprint_of_structure(const graph::Graph& graph) {
         hash.add(graph::type_name(graph, layer));
         hash.add(graph::to_string(layer.shape));
         hash.add(fmt::format("{} {}", layer.activation.lowest, layer.activation.highest));
+        std::visit([&](const auto& op) { add_fields(hash, op); }, layer.op);
+        for (const auto& fixed : {layer.fixed_output, layer.fixed_weights}) {
+            if (!fixed) continue;
+            add_fields(hash, std::array<int, 3>{fixed->format.bits, fixed->format.is_signed, fixed->format.zero_point});
+            add_fields(hash, fixed->steps);
+        }
         if (layer.weights) hash.add(graph::to_string(layer.weights.shape()));
         for (const graph::LayerId input : layer.inputs) hash.add(input);
     }

@@ -169,16 +169,6 @@ private:
 
 }  // namespace
 
-std::uint64_t layer_weight_bytes(const graph::Plan& plan, LayerId id) {
-    const graph::Layer& layer = plan.graph.layers[id];
-    if (!has_weight_matrix(layer) && !layer.as<graph::Embedding>()) return 0;
-    const numeric::Format& format = (is_stored(layer) ? plan.layers[id].output : plan.layers[id].weights).format;
-    const std::uint64_t elements = graph::elements_of(layer.weights.shape());
-    const std::uint64_t channels = layer.weights.shape()[1];
-    const std::uint64_t blocks = elements / channels * ((channels + numeric::block_size - 1) / numeric::block_size);
-    return (elements * format.bits + 7) / 8 + (format.is_block_scaled() ? blocks : 0);
-}
-
 double weight_bytes(const graph::Plan& plan) {
     std::uint64_t bytes = 0;
     for (LayerId id = 0; id < plan.layers.size(); ++id) bytes += layer_weight_bytes(plan, id);

@@ -7,7 +7,6 @@ namespace qboard::quant {
 
 /// Packed codes and MX scales of all Conv and Dense weights and Embedding tables.
 double weight_bytes(const graph::Plan& plan);
-std::uint64_t layer_weight_bytes(const graph::Plan& plan, graph::LayerId id);
 
 struct SearchGoal {
     /// In points of top-1 accuracy.

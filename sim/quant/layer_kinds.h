@@ -6,18 +6,8 @@ namespace qboard::quant {
 
 inline bool has_weight_matrix(const graph::Layer& layer) { return layer.as<graph::Conv>() || layer.as<graph::Dense>(); }
 
-inline bool is_matrix_layer(const graph::Layer& layer) { return has_weight_matrix(layer) || layer.as<graph::MatMul>(); }
-
 /// Its output is `Layer::weights`, or rows of it.
 inline bool is_stored(const graph::Layer& layer) { return layer.as<graph::Constant>() || layer.as<graph::Embedding>(); }
-
-/// Each output is one of its only input's elements, or 0, so rounding before or after it comes to the same.
-inline bool selects_elements(const graph::Layer& layer) {
-    if (const auto* take = layer.as<graph::Take>()) return take->fractions.empty();
-    if (const auto* pool = layer.as<graph::Pool>()) return pool->takes_maximum;
-    if (const auto* reduce = layer.as<graph::Reduce>()) return reduce->takes_maximum;
-    return layer.as<graph::Reshape>() || layer.as<graph::Transpose>() || layer.as<graph::Slice>();
-}
 
 inline bool is_mover(const graph::Layer& layer) { return selects_elements(layer) || layer.as<graph::Concat>(); }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/io/files.h"
+#include "sim/io/output.h"
 #include "sim/quant/derive.h"
 #include "sim/quant/encodings.h"
 #include "sim/quant/fingerprint.h"

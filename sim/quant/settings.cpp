@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/io/fields.h"
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "sim/quant/plan_file.h"
 
 namespace qboard::quant {

@@ -25,9 +25,18 @@ bool is_never_negative(const numeric::UnaryFunction& function, bool input_is) {
             return input_is && function.alpha >= 0 && function.beta >= 0;
         case UnaryKind::power:
             return (input_is && function.beta >= 0) || std::abs(std::fmod(function.alpha, 2.0F)) != 1;
-        default:
+        case UnaryKind::identity:
+        case UnaryKind::leaky_relu:
+        case UnaryKind::elu:
+        case UnaryKind::gelu:
+        case UnaryKind::gelu_tanh:
+        case UnaryKind::silu:
+        case UnaryKind::tanh:
+        case UnaryKind::hard_swish:
+        case UnaryKind::erf:
             return input_is;
     }
+    return false;
 }
 
 bool is_never_negative(const graph::Layer& layer, const std::vector<bool>& known) {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "models/cost/activity.h"
-#include "sim/io/files.h"
+#include "sim/io/table.h"
 #include "sim/report/table.h"
 
 namespace qboard::report {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "models/cost/trace_sink.h"
-#include "sim/io/files.h"
 #include "sim/io/node.h"
+#include "sim/io/output.h"
 #include "sim/report/trace_options.h"
 
 namespace qboard::report {

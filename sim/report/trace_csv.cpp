@@ -1,6 +1,6 @@
 #include <fmt/compile.h>
 
-#include "sim/io/files.h"
+#include "sim/io/table.h"
 #include "sim/report/trace_writer.h"
 
 namespace qboard::report {

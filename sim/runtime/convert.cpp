@@ -9,6 +9,7 @@
 #include "models/numeric/packing.h"
 #include "sim/compiler/programs.h"
 #include "sim/import/board.h"
+#include "sim/io/memory.h"
 #include "sim/io/npy.h"
 #include "sim/quant/planner.h"
 #include "sim/report/report.h"

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "sim/io/files.h"
 #include "sim/io/node.h"
+#include "sim/io/output.h"
 
 namespace qboard::runtime {
 

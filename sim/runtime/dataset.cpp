@@ -26,11 +26,6 @@ NamedFile split(const std::string& argument) {
     return {argument.substr(0, equals), argument.substr(equals + 1)};
 }
 
-Shape without_ones(Shape shape) {
-    std::erase(shape, 1);
-    return shape;
-}
-
 struct Source {
     io::NpyFile file;
     std::int64_t elements = 0;
@@ -43,9 +38,9 @@ Source open_source(const std::string& path, const graph::Layer& input) {
     Source source{io::NpyFile(path), graph::elements_of(input.shape)};
     const Shape& shape = source.file.shape();
     const Shape sample = shape.empty() ? shape : Shape(shape.begin() + 1, shape.end());
-    if (without_ones(sample) != without_ones(input.shape)) {
+    if (graph::without_ones(sample) != graph::without_ones(input.shape)) {
         source.is_bare = true;
-        if (without_ones(shape) != without_ones(input.shape)) {
+        if (graph::without_ones(shape) != graph::without_ones(input.shape)) {
             const bool is_reordered = std::ranges::is_permutation(sample, input.shape);
             throw io::InputError(
                 io::place_of(path),

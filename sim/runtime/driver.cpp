@@ -3,7 +3,7 @@
 #include "models/isa/execute.h"
 #include "sim/compiler/parameters.h"
 #include "sim/compiler/programs.h"
-#include "sim/io/files.h"
+#include "sim/io/memory.h"
 #include "sim/quant/encodings.h"
 #include "sim/quant/retry.h"
 

@@ -5,6 +5,7 @@
 
 #include "sim/compiler/programs.h"
 #include "sim/compiler/twins.h"
+#include "sim/graph/limits.h"
 #include "sim/quant/retry.h"
 #include "sim/report/progress.h"
 #include "sim/runtime/workers.h"
@@ -91,6 +92,10 @@ Values calibrate(const Workload& workload, const RunData& data, Driver& driver) 
 
 RunData open_data(const Workload& workload, const RunOptions& options) {
     const graph::Graph& network = workload.network;
+    for (const graph::Layer& layer : network.layers) {
+        if (layer.is<graph::Embedding>() && layer.weights.shape()[0] > graph::most_rows_with_values)
+            graph::refuse(layer, "with values, a table may have 2^24 rows; split it, or run with --timing-only");
+    }
     RunData data{.inputs = options.has_random_inputs()
                                ? random_dataset(network, options.samples.value_or(options.batch))
                                : open_dataset(network, options.inputs, "--input")};

@@ -43,7 +43,7 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
                          .type = graph::type_name(plan.graph, layer),
                          .output_shape = layer.shape,
                          .activation_format = format_name(plan, numbers.output.format, numbers.automatic_output),
-                         .weight_bytes = quant::layer_weight_bytes(plan, id)};
+                         .weight_bytes = graph::layer_weight_bytes(plan, id)};
     if (layer.is<graph::Conv, graph::Dense>())
         row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
     if (layer.is<graph::Embedding>()) row.weight_format = row.activation_format;

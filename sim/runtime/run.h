@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/io/files.h"
+#include "sim/io/output.h"
 #include "sim/quant/settings.h"
 #include "sim/runtime/options.h"
 

@@ -24,6 +24,8 @@ def test_an_installed_copy_draws_a_run(source, root, simulate, tmp_path):
     pip("install", requirement, "--target", site)
     run = simulate("run", "fashion_cnn")
     environment = {"PYTHONPATH": str(site), "PYTHONVERBOSE": "1", "HOME": str(tmp_path)}
-    imports = subprocess.run([site / "bin/qboard-plot", run], env=environment, capture_output=True, text=True, check=True)
+    imports = subprocess.run(
+        [site / "bin/qboard-plot", run], env=environment, capture_output=True, text=True, check=True
+    )
     assert str(site / "qboard_plot") in imports.stderr
     assert "fashion_cnn" in (run / "report.html").read_text(encoding="utf-8")

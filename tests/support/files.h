@@ -10,6 +10,7 @@ namespace qboard::test {
 std::filesystem::path source_path(std::string_view relative);
 
 /// A path under the `shared` folder beside the source tree. If it is absent, says that the test is skipped.
+/// Tag such a test `[shared]`.
 std::optional<std::filesystem::path> shared_path(std::string_view relative);
 
 /// A fresh folder that goes away with this object.

@@ -1,6 +1,6 @@
 # A qboard quantization plan. Run it with --quant.
 plan_version: 1
-network: {name: small_attention, structure: x880ec7613bc9bdfd, weights: x10c4654d2346ca1e}
+network: {name: small_attention, structure: x35550ea01898d82c, weights: x10c4654d2346ca1e}
 checksum: xe9aca76ec7dfae16
 settings:
   weights: {format: int8, granularity: channel}

@@ -1,6 +1,6 @@
 # A qboard quantization plan. Run it with --quant.
 plan_version: 1
-network: {name: small_cnn, structure: xc5a582365b23512a, weights: xf5a86e782e45747e}
+network: {name: small_cnn, structure: xf1bbf7419949e7aa, weights: xf5a86e782e45747e}
 checksum: xc5052049290c763c
 settings:
   weights: {format: fp8_e4m3, granularity: channel}

@@ -1,6 +1,6 @@
 # A qboard quantization plan. Run it with --quant.
 plan_version: 1
-network: {name: small_cnn, structure: xc5a582365b23512a, weights: xf5a86e782e45747e}
+network: {name: small_cnn, structure: xf1bbf7419949e7aa, weights: xf5a86e782e45747e}
 checksum: x1a8642dbeb0b1136
 settings:
   weights: {format: int4, granularity: channel}

@@ -1,6 +1,6 @@
 # A qboard quantization plan. Run it with --quant.
 plan_version: 1
-network: {name: fashion_cnn, structure: x1ecf911940e4488f, weights: x41282731b2112168}
+network: {name: fashion_cnn, structure: xa17f563bb306e262, weights: x41282731b2112168}
 checksum: x3ddcaf59d2c8bc12
 settings:
   weights: {format: int8, granularity: channel}

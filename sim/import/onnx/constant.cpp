@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "sim/io/files.h"
+#include "sim/io/memory.h"
 
 namespace qboard::import::onnx {
 namespace {

@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "sim/import/onnx/value.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 
 // An ONNX file as plain structs, so that only parse.cpp sees Protobuf.
 namespace qboard::import::onnx {

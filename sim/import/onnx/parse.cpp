@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "sim/import/onnx/model.h"
+#include "sim/io/mapped_file.h"
 
 namespace qboard::import::onnx {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "sim/import/onnx/model.h"
 #include "sim/io/elements.h"
+#include "sim/io/mapped_file.h"
 
 namespace qboard::import::onnx {
 namespace {

@@ -67,11 +67,6 @@ Shape broadcast_shape(const Shape& left, const Shape& right) {
     return shape;
 }
 
-Shape without_ones(Shape shape) {
-    std::erase(shape, 1);
-    return shape;
-}
-
 std::int64_t elements_between(const Shape& shape, std::int64_t first, std::int64_t last) {
     return std::reduce(shape.begin() + first, shape.begin() + last, std::int64_t{1}, std::multiplies());
 }

@@ -99,7 +99,7 @@ using Values = std::vector<Value>;
 void check_shape(const Shape& shape);
 Shape broadcast_shape(const Shape& left, const Shape& right);
 
-Shape without_ones(Shape shape);
+using graph::without_ones;
 /// The product of the sizes from axis `first` up to, but not with, `last`.
 std::int64_t elements_between(const Shape& shape, std::int64_t first, std::int64_t last);
 /// 0, 1, ..., `count` - 1.

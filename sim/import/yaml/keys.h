@@ -10,7 +10,6 @@ namespace qboard::import {
 inline constexpr io::Range<std::int64_t> size_range{1, graph::most_elements};
 inline constexpr io::Range<std::int64_t> offset_range{-graph::most_elements, graph::most_elements};
 inline constexpr io::Range<std::int64_t> axis_range{-std::int64_t{graph::most_axes}, graph::most_axes - 1};
-inline constexpr io::Range<double> float_range{-std::numeric_limits<float>::max(), std::numeric_limits<float>::max()};
 
 /// A list's items, or else the node alone.
 io::Node::List items_of(const io::Node& node);

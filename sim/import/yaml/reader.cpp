@@ -37,22 +37,23 @@ struct Scope {
 
 Node blocks_of(const Node& root) {
     Node blocks = Node::Map{};
+    const auto add = [&](const Node& more) {
+        for (const auto& [name, block] : more.as_map()) {
+            if (blocks.find(name) == nullptr && find_layer_type(name) == nullptr) continue;
+            block.fail(
+                fmt::format("{} already names a layer type or a block; choose another name", io::in_quotes(name)));
+        }
+        blocks = blocks.merged(more);
+    };
     if (const Node* files = root.find("include")) {
         for (const Node& file : items_of(*files)) {
             const Node library = io::read_yaml(file.as_path());
             library.allow_keys({"blocks"});
-            blocks = blocks.merged(library.at("blocks").as_map());
+            add(library.at("blocks"));
         }
     }
-    const Node* own = root.find("blocks");
-    if (own == nullptr || own->is_null()) return blocks;
-    for (const auto& [name, block] : own->as_map()) {
-        if (blocks.find(name) != nullptr || find_layer_type(name) != nullptr) {
-            block.fail(
-                fmt::format("{} already names a layer type or a block; choose another name", io::in_quotes(name)));
-        }
-    }
-    return blocks.merged(*own);
+    if (const Node* own = root.find("blocks"); own != nullptr && !own->is_null()) add(*own);
+    return blocks;
 }
 
 class NetworkReader {

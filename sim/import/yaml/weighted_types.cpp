@@ -142,7 +142,7 @@ public:
         for (std::size_t i = 0; i < conv.window.size(); ++i) {
             graph::WindowAxis& axis = conv.window[i];
             if (window_.pads_to_same()) {
-                const std::int64_t total = (axis.kernel - 1) * axis.dilation + 1 - axis.stride;
+                const std::int64_t total = axis.span() - axis.stride;
                 axis.before = std::max<std::int64_t>(total / 2, 0);
                 axis.after = total - axis.before;
             }

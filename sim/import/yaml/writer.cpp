@@ -2,7 +2,7 @@
 
 #include "sim/import/network.h"
 #include "sim/import/yaml/entry.h"
-#include "sim/io/files.h"
+#include "sim/io/output.h"
 #include "sim/io/safetensors.h"
 
 namespace qboard::import {
@@ -24,6 +24,15 @@ void add_tensors(const Layer& layer, std::vector<io::NamedTensor>& tensors) {
         }
         tensors.push_back({layer.name + suffix, shape, tensor.values()});
     }
+}
+
+/// The user did not name the weights' file, so it must not replace a checkpoint that happens to have that name.
+void refuse_to_replace_checkpoint(const std::filesystem::path& path) {
+    // Looking at the file does not make it an input.
+    const io::InputWatch unheard([](const std::filesystem::path&, std::string_view) {});
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored) || io::SafetensorsFile(path).is_ours()) return;
+    throw io::InputError(io::place_of(path),
+                         "the network's weights would replace this file; give the YAML another name");
 }
 
 }  // namespace
@@ -57,6 +66,7 @@ void save_network(const graph::Graph& graph, const std::filesystem::path& path) 
     Node::Map root{{"version", network_format_version}, {"name", graph.name}, {"inputs", inputs}, {"outputs", outputs}};
     io::OutputFolder folder(path.parent_path());
     if (!tensors.empty()) {
+        refuse_to_replace_checkpoint(folder.path() / weights_name);
         root.emplace_back("weights", weights_name.native());
         io::write_safetensors(folder.open(weights_name), tensors);
     }

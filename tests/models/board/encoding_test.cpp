@@ -86,7 +86,7 @@ TEST_CASE("a record that is written by hand from the manual is the command's") {
     CHECK(encode(command(load(2, 7, 300), first_dma_queue + 1, 3, {{vector_queue, 9}})) == record);
     const Command decoded = decode(record).value();
     CHECK(decoded.waits_for[vector_queue] == 9);
-    CHECK(payload_bytes(std::get<Transfer>(decoded.operation)) == 300);
+    CHECK(home_range(std::get<Transfer>(decoded.operation)).size == 300);
     CHECK(!decode(Record{std::byte{1}}));
     CHECK_THROWS_WITH(decode(Record{}), Mentions("version 0"));
 }

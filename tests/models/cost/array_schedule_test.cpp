@@ -25,7 +25,7 @@ TEST_CASE("a 4x4x4 product takes 10 cycles on a 4x4 output-stationary array") {
               .cycles == 10);
 }
 
-TEST_CASE("folds that do not overlap match SCALE-Sim's cycles and reads") {
+TEST_CASE("folds that do not overlap match SCALE-Sim's cycles and reads", "[shared]") {
     const auto path = test::shared_path("data/scalesim/compute_cycles.csv");
     if (!path) return;
     std::ifstream file(*path);

@@ -6,6 +6,7 @@
 #include "models/numeric/convert.h"
 #include "tests/models/isa/chip.h"
 #include "tests/support/files.h"
+#include "tests/support/levels.h"
 
 // The commands of the quantization unit, the format controller and the vector unit, against the scalar arithmetic.
 namespace qboard::isa {
@@ -197,7 +198,7 @@ TEST_CASE("Convert gives MX blocks the scales of the OCP rule over all of E8M0")
     CHECK(test::get_bits(codes + 64, 0, 8) == 4 << 3);  // 1/8
 }
 
-TEST_CASE("Convert and the shift-only algorithm pass the exact conversion vectors") {
+TEST_CASE("Convert and the shift-only algorithm pass the exact conversion vectors", "[shared]") {
     const auto path = test::shared_path("data/float_to_fixed.csv");
     if (!path) return;
     test::on_each_target([&] {

@@ -27,20 +27,17 @@ TEST_CASE("Loops are sorted, merged and dropped") {
     add_dimension(indexed, {1, 8, 8});
     add_dimension(indexed, {8, 1, 1});
     CHECK(indexed.rank == 2);
-    CHECK(payload_bytes(indexed) == 8);
     CHECK(home_range(indexed).size == 80);
 }
 
-TEST_CASE("Payload leaves out repeats, and the home range covers part bytes") {
+TEST_CASE("The home range covers part bytes") {
     Transfer transfer{.element_bits = 3, .home_bit = 86};
     add_dimension(transfer, {5, 1, 1});
     add_dimension(transfer, {7, 5, 0});
     add_dimension(transfer, {2, 35, 10});
-    CHECK(payload_bytes(transfer) == 4);
     CHECK(home_range(transfer).address == 10);
     CHECK(home_range(transfer).size == 7);  // bits 86 to 130
     add_dimension(transfer, {0, 70, 100});
-    CHECK(payload_bytes(transfer) == 0);
     CHECK(home_range(transfer).size == 0);
 }
 

@@ -5,6 +5,7 @@
 #include "models/numeric/convert.h"
 #include "models/numeric/selection.h"
 #include "tests/support/catch.h"
+#include "tests/support/levels.h"
 
 namespace qboard::numeric {
 namespace {

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "sim/io/files.h"
+#include "sim/io/presets.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 
@@ -74,7 +74,7 @@ TEST_CASE("a bad board names its place and the cure") {
     CHECK_THROWS_WITH(load_board(folder.write("bad.yaml", text)), Mentions(place) && Mentions(cure));
 }
 
-TEST_CASE("the DRAM presets hold the published timings") {
+TEST_CASE("the DRAM presets hold the published timings", "[shared]") {
     const auto path = test::shared_path("data/hardware/dram_timing.csv");
     if (!path) return;
     std::ifstream file(*path);
@@ -154,7 +154,7 @@ TEST_CASE("a bad SCALE-Sim configuration names its place") {
     CHECK_THROWS_WITH(load("ArrayWidth:", "ArrayWidth"), Mentions("bad.cfg:3:1"));
 }
 
-TEST_CASE("SCALE-Sim's own configurations load") {
+TEST_CASE("SCALE-Sim's own configurations load", "[shared]") {
     const auto folder = test::shared_path("data/scalesim/configs");
     if (!folder) return;
     CHECK(load_board(*folder / "eyeriss.cfg").mac_array.cols == 14);

@@ -5,7 +5,7 @@
 
 #include "sim/import/yaml/layer_type.h"
 #include "sim/import/yaml/reader.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/npy.h"
 #include "sim/reference/interpreter.h"
 #include "tests/sim/graph/random_layers.h"

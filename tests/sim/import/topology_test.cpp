@@ -67,7 +67,7 @@ TEST_CASE("Sparsity is refused only when the board turns it on") {
     CHECK_THROWS_WITH(rows_of(text + "b,1,2,3,2:4,", {.uses_sparsity = true}), Mentions("layer 'b' has sparsity 2:4"));
 }
 
-TEST_CASE("SCALE-Sim's own topologies are read") {
+TEST_CASE("SCALE-Sim's own topologies are read", "[shared]") {
     const auto folder = test::shared_path("data/scalesim/topologies");
     if (!folder) return;
     const auto rows = [&](const char* name) { return import::load_network(*folder / name).outputs.size(); };

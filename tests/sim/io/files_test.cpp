@@ -1,4 +1,7 @@
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
+#include "sim/io/memory.h"
+#include "sim/io/output.h"
+#include "sim/io/presets.h"
 
 #include <sys/resource.h>
 

@@ -1,7 +1,7 @@
 #include <bit>
 #include <cmath>
 
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/npy.h"
 #include "sim/quant/cosine_search.h"
 #include "sim/quant/format_search.h"
@@ -244,7 +244,7 @@ TEST_CASE("the search narrows what the goal allows, and nothing that is pinned")
     CHECK(tight.cost < loose.first_cost);
 }
 
-TEST_CASE("trained networks keep their accuracy") {
+TEST_CASE("trained networks keep their accuracy", "[shared]") {
     const auto folder = test::shared_path("data/networks/dscnn_keywords");
     if (!folder) return;
     const graph::Graph graph = import::load_network(*folder / "model.onnx");

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "sim/import/board.h"
-#include "sim/io/files.h"
+#include "sim/io/mapped_file.h"
 #include "sim/runtime/run.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"

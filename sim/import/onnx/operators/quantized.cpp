@@ -54,19 +54,11 @@ Value map_by_channel(const Value& value, Type type, const Quantization& given, F
     });
 }
 
-/// The layer's output is some of its input's elements, and so has their encoding.
-bool only_picks(const graph::Layer& layer) {
-    if (const auto* pool = layer.as<graph::Pool>()) return pool->takes_maximum;
-    if (const auto* reduce = layer.as<graph::Reduce>()) return reduce->takes_maximum;
-    if (const auto* take = layer.as<graph::Take>()) return take->fractions.empty();
-    return layer.is<graph::Reshape, graph::Transpose, graph::Slice>();
-}
-
 /// Rounding commutes with picking, so the layer that made the elements can do it, unless others read them too.
 Value rounded_to(Emitter& emitter, Value value, const graph::Encoding& encoding) {
     graph::LayerId origin = value.layer;
     bool is_shared = emitter.is_shared(origin);
-    while (only_picks(emitter.builder[origin])) {
+    while (graph::selects_elements(emitter.builder[origin])) {
         origin = emitter.builder[origin].inputs[0];
         is_shared = is_shared || emitter.is_shared(origin);
     }

@@ -63,14 +63,12 @@ Geometry read_geometry(Call& call, const Value& input, const Value* weights) {
     return geometry;
 }
 
-std::int64_t span_of(const graph::WindowAxis& axis) { return (axis.kernel - 1) * axis.dilation + 1; }
-
 Geometry read_sliding_geometry(Call& call, const Value& input, const Value* weights) {
     Geometry geometry = read_geometry(call, input, weights);
     for (std::int64_t i = 0; i < geometry.spatial && geometry.keeps_size(); ++i) {
         const std::int64_t size = input.shape[2 + i];
         const std::int64_t last_start = (size - 1) / geometry.axis(i).stride * geometry.axis(i).stride;
-        geometry.share_padding(i, std::max<std::int64_t>(last_start + span_of(geometry.axis(i)) - size, 0));
+        geometry.share_padding(i, std::max<std::int64_t>(last_start + geometry.axis(i).span() - size, 0));
     }
     return geometry;
 }
@@ -138,7 +136,7 @@ Values conv_transpose(Emitter& emitter, Call& call) {
     if (call.has_attribute("output_shape")) sizes = window_numbers(call, "output_shape", {}, count, 1);
     for (std::int64_t i = 0; i < count; ++i) {
         graph::WindowAxis& axis = geometry.axis(i);
-        const std::int64_t whole = (input.shape[2 + i] - 1) * axis.stride + span_of(axis) + extra[i];
+        const std::int64_t whole = (input.shape[2 + i] - 1) * axis.stride + axis.span() + extra[i];
         if (!sizes.empty() || geometry.keeps_size()) {
             const std::int64_t cropped = whole - (sizes.empty() ? input.shape[2 + i] * axis.stride : sizes[i]);
             geometry.share_padding(i, std::max<std::int64_t>(cropped, 0));

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <random>
 
-#include "sim/io/files.h"
 #include "sim/io/npy.h"
 #include "sim/reference/interpreter.h"
 #include "tests/sim/import/onnx/model_builder.h"
@@ -93,7 +92,7 @@ void mutate(onnx::GraphProto& graph, std::mt19937& random) {
 
 }  // namespace
 
-TEST_CASE("exporters' files give onnxruntime's outputs") {
+TEST_CASE("exporters' files give onnxruntime's outputs", "[shared]") {
     const auto folder = shared_path("data/networks/exporters");
     if (!folder) return;
     const Name name = GENERATE("cntk_mnist", "keras2onnx_mlp", "pytorch_ultraface_slim", "tf2onnx_mobilenetv2_035");
@@ -110,7 +109,7 @@ TEST_CASE("exporters' files give onnxruntime's outputs") {
     }
 }
 
-TEST_CASE("a QLinear model gives onnxruntime's codes") {
+TEST_CASE("a QLinear model gives onnxruntime's codes", "[shared]") {
     const auto folder = shared_path("data/networks/exporters");
     if (!folder) return;
     // From onnxruntime 1.32 on a CPU with VNNI, whose int8 kernels cannot saturate, in steps of the output.
