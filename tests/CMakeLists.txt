@@ -51,6 +51,11 @@ foreach(folder cli docs explore onnx plot)
     set_tests_properties(python_${folder} PROPERTIES ENVIRONMENT QBOARD=$<TARGET_FILE:qboard>)
 endforeach()
 
+# The install test builds the example. This target only gives its flags to clang-tidy and editors.
+add_library(example_platform OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/platform/platform.cpp)
+target_link_libraries(example_platform PRIVATE qboard_runtime)
+target_compile_definitions(example_platform PRIVATE QBOARD_CONFIGS="${PROJECT_SOURCE_DIR}/configs")
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
          -G ${CMAKE_GENERATOR} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}")
 if(EXISTS /etc/debian_version)

@@ -1,5 +1,7 @@
 #include "models/board/simulation.h"
 
+#include <algorithm>
+
 #include "models/board/board.h"
 #include "models/fabric/dram.h"
 #include "models/fabric/interconnect.h"

@@ -22,7 +22,7 @@ struct Choices;
 #define QBOARD_FIELDS(Struct, ...)                              \
     template <>                                                 \
     struct Fields<Struct> {                                     \
-        static constexpr std::string_view type = #Struct;       \
+        static constexpr std::string_view type_name = #Struct;  \
         static constexpr std::string_view names = #__VA_ARGS__; \
         static auto of(auto& value) {                           \
             auto& [__VA_ARGS__] = value;                        \
@@ -35,7 +35,7 @@ struct Choices;
     template <>                                                 \
     struct Choices<Enum> {                                      \
         using enum Enum;                                        \
-        static constexpr std::string_view type = #Enum;         \
+        static constexpr std::string_view type_name = #Enum;    \
         static constexpr std::string_view names = #__VA_ARGS__; \
         static constexpr std::array values{__VA_ARGS__};        \
     }

@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 # Loading a shared library slows every run's start, so those that also come as archives are linked statically.
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.81 REQUIRED COMPONENTS json)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Protobuf REQUIRED)

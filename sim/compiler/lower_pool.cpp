@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "sim/compiler/lowerings.h"
 
 namespace qboard::compiler {

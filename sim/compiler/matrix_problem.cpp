@@ -1,5 +1,6 @@
 #include "sim/compiler/matrix_problem.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "models/isa/channel_scales.h"

@@ -1,5 +1,6 @@
 #include "sim/compiler/tile_search.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "sim/compiler/estimate.h"

@@ -122,14 +122,14 @@ std::vector<LayerId> add_split(Builder& builder, const Layer& layer, std::int64_
     if (!each_fits || std::reduce(sizes.begin(), sizes.end()) != shape[axis]) {
         refuse(layer, fmt::format("its parts {} must be above 0 and add up to {}", to_string(sizes), shape[axis]));
     }
-    Slice slice{.starts = Shape(shape.size(), 0), .steps = Shape(shape.size(), 1)};
+    Shape starts(shape.size(), 0);
     std::vector<LayerId> parts;
     for (const std::int64_t size : sizes) {
-        Layer part = part_of(layer, std::to_string(parts.size()), slice, layer.inputs);
+        Layer part = part_of(layer, std::to_string(parts.size()), Slice{starts, Shape(shape.size(), 1)}, layer.inputs);
         shape[axis] = size;
         part.shape = shape;
         parts.push_back(builder.add(std::move(part)));
-        slice.starts[axis] += size;
+        starts.at(axis) += size;
     }
     return parts;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/signs.h"
 

@@ -1,5 +1,7 @@
 #include "sim/quant/input_clipping.h"
 
+#include <algorithm>
+
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/signs.h"
 #include "sim/quant/simulation.h"

@@ -1,5 +1,6 @@
 #include "sim/quant/judge.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/quant/encodings.h"

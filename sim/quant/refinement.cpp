@@ -1,5 +1,6 @@
 #include "sim/quant/refinement.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/quant/bias_correction.h"

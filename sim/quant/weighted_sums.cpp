@@ -1,5 +1,6 @@
 #include "sim/quant/weighted_sums.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "sim/quant/kernels.h"

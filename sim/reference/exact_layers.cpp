@@ -1,5 +1,7 @@
 #include "sim/reference/exact_layers.h"
 
+#include <algorithm>
+
 #include "sim/reference/movement.h"
 #include "sim/reference/pooling.h"
 #include "sim/reference/products.h"

@@ -1,5 +1,6 @@
 #include "sim/reference/float_layers.h"
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numeric>

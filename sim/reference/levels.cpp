@@ -1,5 +1,6 @@
 #include "sim/reference/levels.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "sim/reference/indexing.h"
 
 // The operators that place elements without computing. They serve floats and levels alike.

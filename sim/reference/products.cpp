@@ -2,6 +2,7 @@
 
 #include <openblas-serial/cblas.h>
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 

@@ -7,6 +7,7 @@
 
 #include "models/board/simulation.h"
 #include "models/numeric/packing.h"
+#include "models/numeric/wide.h"
 #include "sim/compiler/programs.h"
 #include "sim/import/board.h"
 #include "sim/io/memory.h"
@@ -104,6 +105,7 @@ public:
         std::vector<std::int64_t> levels(bits.size());
         std::vector<double> values(bits.size());
         file_.read(0, values);
+        const double step = encoding().step();
         long double signal = 0;
         long double noise = 0;
         for (std::size_t index = 0; index < bits.size(); ++index) {
@@ -113,7 +115,7 @@ public:
                     ? static_cast<int>(shifts[index / columns * blocks + index % columns / numeric::block_size])
                     : 0;
             const long double original =
-                std::exchange(values[index], std::ldexp(static_cast<double>(levels[index]) * encoding().step(), shift));
+                std::exchange(values[index], static_cast<double>(levels[index]) * step * numeric::power_of_two(shift));
             if (!std::isfinite(original)) continue;
             signal += original * original;
             noise += (original - values[index]) * (original - values[index]);

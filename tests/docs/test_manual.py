@@ -1,4 +1,4 @@
-"""Runs the manual. A page's `sh` blocks run in order, and a block that starts with `# NAME.yaml` is saved under that name.
+"""Runs the manual. A page's `sh` blocks run in order, and a block that starts with `# NAME.yaml` is saved as that.
 
 `bash` blocks install or build, which tests/install covers.
 """

@@ -12,9 +12,11 @@ from safetensors.numpy import save_file
 
 SOURCE = Path(__file__).resolve().parents[2]
 
-TOPOLOGIES = [
+SCALESIM_FILES = [
     "Layer name, H, W, Fh, Fw, Channels, Filters, Stride,\nStem,\nc1, 9, 8, 3, 2, 4, 5, 2,\nc_DP,8,8,3,3,4,1,1,#dw\n",
     'Layer\tM\tN\tK\tSparsity\tBatch Size\r\n"g 1"\t3\t5\t16\t2:4\t2\r\n',
+    "[architecture_presets]\nArrayHeight: 8\nArrayWidth = 4\nIfmapSramSzkB: 6\nFilterSramSzkB: 6\nOfmapSramSzkB: 2\n"
+    "Dataflow: os\nBandwidth: 10\n[sparsity]\nSparsitySupport: false\n[run_presets]\nInterfaceBandwidth: USER\n",
 ]
 
 # Each body takes x of [N, 2, 4, 4] to y.
@@ -38,7 +40,7 @@ ONNX_BODIES = [
 
 
 def main() -> None:
-    names = ("npy", "safetensors", "yaml", "onnx", "topology")
+    names = ("npy", "safetensors", "yaml", "onnx", "scalesim")
     folders = {name: Path(sys.argv[1]) / name for name in names}
     for folder in folders.values():
         folder.mkdir(parents=True, exist_ok=True)
@@ -50,8 +52,8 @@ def main() -> None:
         save_file({"w": array, "b": array[0]}, folders["safetensors"] / str(i), {"a": "b"})
     for network in [*SOURCE.glob("configs/networks/*.yaml"), *SOURCE.glob("tests/sim/import/*.yaml")]:
         shutil.copy(network, folders["yaml"])
-    for i, text in enumerate(TOPOLOGIES):
-        (folders["topology"] / f"{i}.csv").write_text(text)
+    for i, text in enumerate(SCALESIM_FILES):
+        (folders["scalesim"] / str(i)).write_text(text)
     for i, body in enumerate(ONNX_BODIES):
         text = f'<ir_version: 8, opset_import: ["" : 17]> seed (float[N,2,4,4] x) => (float[] y) {{ {body} }}'
         onnx.save(onnx.parser.parse_model(text), folders["onnx"] / f"{i}.onnx")

@@ -1,9 +1,12 @@
-// libFuzzer targets. Whatever the bytes, a reader gives a result or an InputError.
+// The libFuzzer target of the reader that QBOARD_FUZZ_READER names. Whatever the bytes, a reader gives a result or an
+// InputError.
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
+#include <map>
 
+#include "sim/import/board.h"
 #include "sim/import/network.h"
 #include "sim/io/npy.h"
 #include "sim/io/safetensors.h"
@@ -36,7 +39,14 @@ void load(std::string_view bytes, const std::string& extension) {
 
 void fuzz_yaml(std::string_view bytes) { load(bytes, ".yaml"); }
 void fuzz_onnx(std::string_view bytes) { load(bytes, ".onnx"); }
-void fuzz_topology(std::string_view bytes) { load(bytes, ".csv"); }
+
+void fuzz_scalesim(std::string_view bytes) {
+    if (bytes.starts_with('[')) {
+        import::load_board(as_file(bytes, ".cfg"));
+    } else {
+        load(bytes, ".csv");
+    }
+}
 
 void fuzz_npy(std::string_view bytes) {
     const io::NpyFile file(as_file(bytes, ".npy"));
@@ -53,11 +63,18 @@ void fuzz_safetensors(std::string_view bytes) {
     }
 }
 
+const std::map<std::string, void (*)(std::string_view)> readers{{"npy", fuzz_npy},
+                                                                {"safetensors", fuzz_safetensors},
+                                                                {"yaml", fuzz_yaml},
+                                                                {"onnx", fuzz_onnx},
+                                                                {"scalesim", fuzz_scalesim}};
+
 }  // namespace qboard::test
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+    static const char* const name = std::getenv("QBOARD_FUZZ_READER");
     try {
-        qboard::test::QBOARD_FUZZ_READER({reinterpret_cast<const char*>(data), size});
+        qboard::test::readers.at(name != nullptr ? name : "yaml")({reinterpret_cast<const char*>(data), size});
     } catch (const qboard::io::InputError&) {
         // A refusal is a right answer.
     }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <map>
 #include <random>
 
@@ -71,7 +72,7 @@ void mutate(isa::Command& command, std::mt19937_64& random) {
             changes.push_back([&, values] { part = values[random() % values.size()]; });
         } else if constexpr (std::is_integral_v<Part>) {
             changes.push_back([&] {
-                const auto old = static_cast<std::uint64_t>(part);
+                const auto old = static_cast<std::uint64_t>(+part);
                 const std::uint64_t power = std::uint64_t{1} << random() % (8 * sizeof part);
                 const std::array<std::uint64_t, 8> values{0, 1, old + 1, old - 1, power, power - 1, ~0UL, random()};
                 part = static_cast<Part>(values[random() % values.size()]);
@@ -265,13 +266,14 @@ TEST_CASE_METHOD(Kernel, "boards share a simulation of any resolution, each at i
         return [&node, mhz] {
             RegisterHost host(node, Node::placement);
             std::ranges::fill(node.dram().first(10000), static_cast<int>(mhz) / 10);
-            const sc_core::sc_time start = sc_core::sc_time_stamp();
+            const double start_seconds = sc_core::sc_time_stamp().to_seconds();
             const std::uint64_t cycles =
                 host.run(program_of({command(load(0, 0, 10000), loader), command(store(10000, 0, 10000), loader)}))[0]
                     .cycles;
             // A clock faster than the kernel's ticks can lose part of a tick for each command.
             CHECK(cycles == Approx(20000).margin(mhz > 1000 ? 5 : 0));
-            CHECK((sc_core::sc_time_stamp() - start).to_seconds() == Approx(20000 / mhz / 1e6).epsilon(0.002).scale(0));
+            CHECK(sc_core::sc_time_stamp().to_seconds() - start_seconds ==
+                  Approx(20000 / mhz / 1e6).epsilon(0.002).scale(0));
             CHECK(node.dram()[19999] == static_cast<int>(mhz) / 10);
         };
     };

@@ -28,16 +28,16 @@ public:
             for_each_field(value, [&](std::string_view name, const auto& field, std::size_t offset) {
                 fields += fmt::format("{}{} `{}` {}", fields.empty() ? "" : ", ", offset, name, add(field));
             });
-            rows.insert(fmt::format("| {} | {} | {} |", bare(Fields<Type>::type), sizeof value, fields));
-            return bare(Fields<Type>::type);
+            rows.insert(fmt::format("| {} | {} | {} |", bare(Fields<Type>::type_name), sizeof value, fields));
+            return bare(Fields<Type>::type_name);
         } else if constexpr (std::is_enum_v<Type>) {
             std::string values;
             std::string_view names = Choices<Type>::names;
             for (const Type each : Choices<Type>::values) {
                 values += fmt::format("{}{} {}", values.empty() ? "" : ", ", static_cast<int>(each), take_name(names));
             }
-            rows.insert(fmt::format("| {} | {} |", bare(Choices<Type>::type), values));
-            return bare(Choices<Type>::type);
+            rows.insert(fmt::format("| {} | {} |", bare(Choices<Type>::type_name), values));
+            return bare(Choices<Type>::type_name);
         } else if constexpr (std::is_same_v<Type, bool>) {
             return "bool";
         } else if constexpr (std::is_scalar_v<Type>) {

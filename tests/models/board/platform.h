@@ -2,6 +2,8 @@
 
 #include <tlm_utils/peq_with_cb_and_phase.h>
 
+#include <algorithm>
+
 #include "models/board/device.h"
 #include "models/board/register_host.h"
 #include "models/fabric/private_kernel.h"
@@ -215,8 +217,9 @@ public:
     void run(const std::function<void()>& software) { run(std::vector{software}); }
 
 private:
-    static void kill_threads(const std::vector<sc_core::sc_object*> objects) {
-        for (sc_core::sc_object* object : objects) {
+    static void kill_threads(const std::vector<sc_core::sc_object*>& objects) {
+        // A copy, since a killed thread leaves its parent's list.
+        for (sc_core::sc_object* object : std::vector(objects)) {
             sc_core::sc_process_handle process(object);
             if (!process.valid()) {
                 kill_threads(object->get_child_objects());

@@ -1,5 +1,6 @@
 #include "tests/models/board/platform.h"
 
+#include <algorithm>
 #include <random>
 
 #include "models/board/simulation.h"

@@ -1,5 +1,6 @@
 #include "models/cost/array_schedule.h"
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 #include <sstream>

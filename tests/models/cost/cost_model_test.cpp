@@ -60,7 +60,7 @@ TEST_CASE("a huge product counts exactly") {
 
 TEST_CASE("a starved array runs at the scratchpad's pace") {
     const CostModel model({.scratchpad = {.banks = 1, .bank_bytes = 4}});
-    CHECK(model.price(gemm(1000, 32, 32)).cycles == (32000 + 1024) / 4);
+    CHECK(model.price(gemm(1000, 32, 32)).cycles == (32000 + 1024) / 4.0);
 }
 
 TEST_CASE("conversion follows the lanes, the ALUs and the pipeline") {
@@ -78,7 +78,7 @@ TEST_CASE("conversion follows the lanes, the ALUs and the pipeline") {
 TEST_CASE("vector work is a step a lane a cycle") {
     const CostModel model({});
     const isa::WindowAxis halve{.inputs = 8, .outputs = 4, .taps = 2, .stride = 2};
-    CHECK(model.price(isa::Pool{.rows = halve, .cols = halve, .channels = 16}).cycles == 1024 / 32);
+    CHECK(model.price(isa::Pool{.rows = halve, .cols = halve, .channels = 16}).cycles == 1024 / 32.0);
     CHECK(model.price(isa::Binary{.elements = 640}).cycles == 20);
     CHECK(model.price(isa::Binary{.function = {numeric::BinaryKind::divide}, .elements = 640}).cycles == 80);
     // Three passes, and a reciprocal a row.

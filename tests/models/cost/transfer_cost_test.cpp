@@ -60,7 +60,7 @@ TEST_CASE("the DRAM keeps its own clock") {
 
 TEST_CASE("outstanding requests over latency cap a channel") {
     const Cost cost = price(load(0, 0, 65536), {.dma = {.request_bytes = 64, .outstanding_requests = 2}});
-    CHECK(cost.cycles == 1024 * 64 / 2);
+    CHECK(cost.cycles == 1024 * 64 / 2.0);
     CHECK(cost.dram_cycles == price(load(0, 0, 65536)).dram_cycles);
 }
 
@@ -118,7 +118,7 @@ TEST_CASE("an on-chip copy uses the scratchpad alone") {
     copy.space = isa::Space::scratchpad;
     Activity activity;
     const Cost cost = CostModel({.scratchpad = {.banks = 4}}).price(copy, &activity);
-    CHECK(cost.cycles == 2 * 4096 / 64);
+    CHECK(cost.cycles == 2 * 4096 / 64.0);
     CHECK(cost.latency + cost.dram_cycles + cost.bus_cycles == 0);
     CHECK(activity.dram.read[0] == 0);
 }

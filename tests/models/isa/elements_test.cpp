@@ -240,8 +240,9 @@ TEST_CASE("Convert takes codes to floats and to other codes") {
         for (const double step : {0.013, 1e-44, 1e36}) {
             const Convert command{input, chip.tile(float32, 1, 222), 1, 222, multiplier_for(step)};
             execute(command, chip.memory());
-            std::vector<float> expected;
-            for (const std::int64_t level : levels) expected.push_back(to_float(level, command.multiplier));
+            std::vector<std::uint32_t> expected;
+            for (const std::int64_t level : levels)
+                expected.push_back(std::bit_cast<std::uint32_t>(to_float(level, command.multiplier)));
             REQUIRE(std::memcmp(chip.at(command.output.codes), expected.data(), 4 * 222) == 0);
         }
         const Format other = any_format(random);

@@ -1,5 +1,6 @@
 #include "sim/graph/builder.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/graph/limits.h"
@@ -103,7 +104,7 @@ TEST_CASE("Sizes past the limits are refused, never wrapped") {
 
 TEST_CASE("Scales, offsets and clamps fold into a layer without reading values") {
     bool was_read = false;
-    const auto watched = [&](Shape shape, std::vector<float> values) {
+    const auto watched = [&](Shape shape, const std::vector<float>& values) {
         return Tensor(std::move(shape), [&was_read, values] { return was_read = true, values; });
     };
     Chain chain({1});
@@ -194,7 +195,8 @@ TEST_CASE("Folding keeps the values of random graphs, and is complete after one 
             const Layer& copy = again[again.add(layer)];
             REQUIRE((copy.name == layer.name && copy.shape == layer.shape));
         }
-        REQUIRE(types_of(std::move(again).finish(after.outputs)) == types_of(after));
+        const Graph folded_twice = std::move(again).finish(after.outputs);
+        REQUIRE(types_of(folded_twice) == types_of(after));
     }
     CHECK(removed > 3000);
 }

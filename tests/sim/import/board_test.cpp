@@ -1,5 +1,6 @@
 #include "sim/import/board.h"
 
+#include <algorithm>
 #include <fstream>
 #include <iterator>
 #include <sstream>

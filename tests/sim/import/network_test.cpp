@@ -1,5 +1,6 @@
 #include "sim/import/network.h"
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 

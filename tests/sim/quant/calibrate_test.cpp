@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -237,7 +238,7 @@ TEST_CASE("the search narrows what the goal allows, and nothing that is pinned")
     const Settings start = settings("layers: {c1: {weights: {format: int8}}}");
     const SearchResult loose = search_formats(graph, start, samples, {.max_drop = 100});
     CHECK(loose.first_cost == 216 + 576 + 1280);
-    CHECK(loose.cost == 216 + (576 + 1280) / 4);
+    CHECK(loose.cost == 216 + (576 + 1280) / 4.0);
     const SearchResult tight = search_formats(graph, start, samples, {.max_drop = 0.5});
     CHECK(tight.verdict.drop <= 0.5);
     CHECK(tight.cost > loose.cost);

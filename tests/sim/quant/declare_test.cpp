@@ -81,7 +81,7 @@ TEST_CASE("MX is kept to tensors whose neighbours agree on an axis") {
           "soft:mxfp4 soft.dequantize:float32");
     const graph::Plan plan = declare(network(small_cnn), settings("weights: {format: mxfp4}"));
     // 216, 576 and 1280 weights; a scale for each filter and tap, and 4 for each of 10 outputs.
-    CHECK(weight_bytes(plan) == (216 + 576 + 1280) / 2 + 72 + 72 + 40);
+    CHECK(weight_bytes(plan) == (216 + 576 + 1280) / 2.0 + 72 + 72 + 40);
 }
 
 TEST_CASE("accumulators hold any calibration") {

@@ -2,6 +2,7 @@
 
 #include "models/numeric/instruction_set.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "models/numeric/convert.h"

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/import/board.h"
 #include "sim/io/mapped_file.h"
 #include "sim/runtime/run.h"
