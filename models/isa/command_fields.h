@@ -11,7 +11,7 @@ QBOARD_CHOICES(numeric::Rounding, half_away, half_even);
 QBOARD_CHOICES(numeric::SelectionRule, least_error, published);
 QBOARD_CHOICES(numeric::UnaryKind, identity, affine, leaky_relu, elu, gelu, gelu_tanh, silu, sigmoid, tanh,
                hard_sigmoid, hard_swish, softplus, erf, exp, log, abs, power);
-QBOARD_CHOICES(numeric::BinaryKind, add, subtract, multiply, divide, maximum, minimum, prelu);
+QBOARD_CHOICES(numeric::BinaryKind, add, subtract, multiply, divide, maximum, minimum, prelu, gate);
 QBOARD_CHOICES(numeric::RowKind, softmax, log_softmax, layer_norm, rms_norm);
 QBOARD_CHOICES(SumType, int32, int64, int128, float32);
 QBOARD_CHOICES(Direction, load, store);

@@ -48,6 +48,8 @@ Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide righ
             return std::min(a, b);
         case BinaryKind::prelu:
             return left < 0 ? left * b : a;
+        case BinaryKind::gate:
+            return right != 0 ? a : 0;
     }
     return 0;
 }
@@ -65,6 +67,8 @@ ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, 
         }
         case BinaryKind::prelu:
             return share_shift(kind, left_step / output_step, left_step * right_step / output_step);
+        case BinaryKind::gate:
+            return {{kind}, multiplier_for(left_step / output_step)};
         default:
             return share_shift(kind, left_step / output_step, right_step / output_step);
     }

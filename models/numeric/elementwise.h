@@ -8,7 +8,8 @@
 
 namespace qboard::numeric {
 
-enum class BinaryKind : std::uint8_t { add, subtract, multiply, divide, maximum, minimum, prelu };
+/// `gate` gives the left operand where the right is not 0, and elsewhere 0, even for NaN.
+enum class BinaryKind : std::uint8_t { add, subtract, multiply, divide, maximum, minimum, prelu, gate };
 
 /// A binary operation, with the factors that bring its operands to one scale. For codes they are whole numbers.
 struct BinaryFunction {

@@ -8,7 +8,7 @@
 namespace qboard::graph {
 
 static_assert(unary_names.size() == static_cast<std::size_t>(numeric::UnaryKind::power) + 1);
-static_assert(binary_names.size() == static_cast<std::size_t>(numeric::BinaryKind::prelu) + 1);
+static_assert(binary_names.size() == static_cast<std::size_t>(numeric::BinaryKind::gate) + 1);
 static_assert(row_names.size() == static_cast<std::size_t>(numeric::RowKind::rms_norm) + 1);
 
 namespace {

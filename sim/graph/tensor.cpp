@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <utility>
 
@@ -108,6 +109,11 @@ Tensor Tensor::transposed(const std::vector<std::int64_t>& order) const {
         }
         return values;
     });
+}
+
+bool holds_mask_values(const Tensor& tensor) {
+    const auto is_huge = [](float value) { return std::abs(value) >= least_mask_magnitude; };
+    return tensor.has_values() && std::ranges::any_of(tensor.values(), is_huge);
 }
 
 }  // namespace qboard::graph

@@ -49,4 +49,8 @@ private:
     std::shared_ptr<Data> data_;
 };
 
+/// Masks hide a score by adding a number of at least this size.
+inline constexpr float least_mask_magnitude = 1e4;
+bool holds_mask_values(const Tensor& tensor);
+
 }  // namespace qboard::graph

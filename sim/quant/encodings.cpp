@@ -159,7 +159,7 @@ void choose_output_encodings(graph::Plan& plan, const Settings& settings, const 
         if (!seen.distribution.range().is_finite) {
             graph::refuse(plan.graph.layers[id],
                           "gives NaN or infinity on the calibration data; check the data's "
-                          "scale, or set this layer and its readers to float32");
+                          "scale, or run with --quant float32");
         }
         if (numbers.automatic_output) choose_output_format(numbers, *seen.statistics, settings);
         numbers.output.steps = {

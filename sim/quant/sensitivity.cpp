@@ -1,6 +1,7 @@
 #include "sim/quant/sensitivity.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "sim/quant/layer_kinds.h"
 
@@ -18,6 +19,11 @@ bool is_transparent(const Layer& layer) {
     return !is_matrix_layer(layer) && !layer.as<graph::RowFunction>() && !layer.as<graph::Embedding>();
 }
 
+bool is_binary(const Layer& layer, BinaryKind kind) {
+    const auto* binary = layer.as<graph::Binary>();
+    return binary != nullptr && binary->kind == kind;
+}
+
 class Analysis {
 public:
     explicit Analysis(const graph::Graph& graph) : layers_(graph.layers), outputs_(graph.outputs), result_(size()) {}
@@ -28,6 +34,8 @@ public:
         if (!settings.widens_sensitive) return std::move(result_);
         keep_index_arithmetic();
         keep_masked_attention();
+        keep_other_masks();
+        keep_raw_features();
         keep_steep_functions();
         keep_mixed_outputs();
         widen_inputs();
@@ -115,24 +123,82 @@ private:
         }
     }
 
+    /// Whether the layer brings in a number of a mask's size.
+    static bool is_huge(const Layer& layer) {
+        const auto* unary = layer.as<graph::Unary>();
+        if (unary == nullptr) return layer.as<graph::Constant>() && graph::holds_mask_values(layer.weights);
+        const numeric::UnaryFunction& function = unary->function;
+        return function.kind == UnaryKind::affine &&
+               std::max(std::abs(function.alpha), std::abs(function.beta)) >= graph::least_mask_magnitude &&
+               layer.activation.highest - layer.activation.lowest >= graph::least_mask_magnitude;
+    }
+
+    /// Masks also hide classes, and positions from a maximum. Only the size of their numbers tells them.
+    void keep_other_masks() {
+        Marks choosers = where([](const Layer& layer) {
+            return is_softmax(layer) || (layer.is<graph::Pool, graph::Reduce>() && selects_elements(layer));
+        });
+        Marks is_output(size());
+        for (const graph::Output& output : outputs_) choosers[output.layer] = is_output[output.layer] = true;
+        const Marks before_choice = upstream(choosers, is_transparent);
+        Marks sources(size());
+        for (LayerId id = 0; id < size(); ++id) {
+            const bool is_open = (before_choice[id] || is_output[id]) && result_[id].precision != Precision::floats;
+            sources[id] = (is_open || layers_[id].as<graph::Unary>()) && is_huge(layers_[id]);
+        }
+        const Marks masked = downstream(sources);
+        // What a huge number multiplies must be exactly 0 where it is meant to be.
+        Marks scalers = sources;
+        for (LayerId id = 0; id < size(); ++id) {
+            if (is_binary(layers_[id], BinaryKind::multiply) && reads(layers_[id], sources)) scalers[id] = true;
+        }
+        const Marks masks = upstream(scalers, is_transparent);
+        for (LayerId id = 0; id < size(); ++id) {
+            const bool reaches_choice = before_choice[id] || choosers[id];
+            if (reaches_choice && (masked[id] || (is_softmax(layers_[id]) && reads(layers_[id], masked)))) {
+                mark(id, Precision::floats, "applies or reads a mask");
+            } else if (masks[id] && is_transparent(layers_[id])) {
+                mark(id, Precision::floats, "computes a mask");
+            }
+        }
+    }
+
+    /// The columns of a table have their own units until the network has scaled them.
+    void keep_raw_features() {
+        const Marks raw =
+            downstream(where([](const Layer& layer) { return layer.is<graph::Input>() && layer.shape.size() == 1; }));
+        const Marks constants = where([](const Layer& layer) { return layer.as<graph::Constant>(); });
+        Marks scalers(size());
+        for (LayerId id = 0; id < size(); ++id)
+            scalers[id] = raw[id] && layers_[id].as<graph::Binary>() && reads(layers_[id], constants);
+        mark(scalers, Precision::floats, "scales raw features");
+        const Marks before = upstream(scalers, is_transparent);
+        for (LayerId id = 0; id < size(); ++id) {
+            if (before[id] && (raw[id] || constants[id])) mark(id, Precision::floats, "scales raw features");
+        }
+    }
+
     bool is_steep(const Layer& layer) const {
         if (const auto* unary = layer.as<graph::Unary>()) {
             const UnaryKind kind = unary->function.kind;
             return kind == UnaryKind::power || kind == UnaryKind::exp || kind == UnaryKind::log;
         }
-        const auto* binary = layer.as<graph::Binary>();
-        if (binary == nullptr) return false;
-        if (binary->kind == BinaryKind::divide) return !layers_[layer.inputs[1]].as<graph::Constant>();
-        return binary->kind == BinaryKind::multiply && layer.inputs[0] == layer.inputs[1];
+        if (is_binary(layer, BinaryKind::divide)) return !layers_[layer.inputs[1]].as<graph::Constant>();
+        return is_binary(layer, BinaryKind::multiply) && layer.inputs[0] == layer.inputs[1];
     }
 
     /// Such as the square, sum and power of LRN, whose values span many octaves.
     void keep_steep_functions() {
         const Marks steep = where([&](const Layer& layer) { return is_steep(layer); });
         const Marks after = downstream(steep);
-        const Marks before = upstream(steep, is_transparent);
+        // A gate may be there to drop such a function's NaNs.
+        Marks ends = steep;
         for (LayerId id = 0; id < size(); ++id) {
-            if (steep[id] || (after[id] && before[id])) {
+            if (is_binary(layers_[id], BinaryKind::gate) && after[layers_[id].inputs[0]]) ends[id] = true;
+        }
+        const Marks before = upstream(ends, is_transparent);
+        for (LayerId id = 0; id < size(); ++id) {
+            if (ends[id] || (after[id] && before[id])) {
                 mark(id, Precision::floats, "is part of a power, exponential, logarithm or division");
             }
         }

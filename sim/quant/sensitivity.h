@@ -15,7 +15,7 @@ struct Sensitivity {
     std::string_view reason;
 };
 
-/// For each layer, from the graph's structure alone: whether narrow codes would destroy its output.
+/// For each layer, from the graph's structure and constants alone: whether narrow codes would destroy its output.
 /// Without `widens_sensitive`, only the indices of an Embedding count, since they must be exact.
 std::vector<Sensitivity> find_sensitive_layers(const graph::Graph& graph, const ActivationSettings& settings);
 

@@ -87,9 +87,42 @@ MODELS = {
 }
 
 
+# Narrow codes would ruin each of these, unless the layers at risk are found and kept in floats.
+FRAGILE = {
+    "masked_maximum": """(float[N,6,8] x, int64[N,6] mask, float[8,8] w1, float[8,4] w2) => (float[N,4] y)
+        <int64 zero = {0}, int64[1] last = {2}, float low = {-1e9}> {
+        a = Unsqueeze(mask, last)
+        b = Equal(a, zero)
+        c = MatMul(x, w1)
+        d = Where(b, low, c)
+        e = ReduceMax<axes=[1], keepdims=0>(d)
+        y = MatMul(e, w2) }""",
+    "constant_class_mask": """(float[N,8] x, float[8,4] w) => (float[N,4] y) <float[4] hidden = {0,-1e9,0,0}> {
+        a = MatMul(x, w)
+        b = Add(a, hidden)
+        y = Softmax(b) }""",
+    "float_class_mask": """(float[N,8] x, float[N,4] allowed, float[8,4] w) => (float[N,4] y)
+        <float one = {1}, float low = {-1e9}> {
+        a = MatMul(x, w)
+        b = Sub(one, allowed)
+        c = Mul(b, low)
+        d = Add(a, c)
+        y = Softmax(d) }""",
+    "guarded_root": """(float[N,8] x, float[8,8] w1, float[8,4] w2) => (float[N,4] y) <float zero = {0}> {
+        a = MatMul(x, w1)
+        b = Greater(a, zero)
+        c = Sqrt(a)
+        d = Where(b, c, a)
+        y = MatMul(d, w2) }""",
+    "table": """(float[N,4] columns, float[4,8] w) => (float[N,8] y) <float[4] units = {0.01,1,100,5000}> {
+        a = Div(columns, units)
+        y = MatMul(a, w) }""",
+}
+
+
 def make(folder, name, samples=8):
     """The model's file, and some inputs for it."""
-    model = parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {name} {MODELS[name]}')
+    model = parser.parse_model(f'<ir_version: 8, opset_import: ["" : 17]> {name} {(MODELS | FRAGILE)[name]}')
     random = np.random.default_rng(1)
     inputs = {}
     for value in list(model.graph.input):
@@ -100,15 +133,18 @@ def make(folder, name, samples=8):
             model.graph.input.remove(value)
         elif value.name == "ids":
             inputs["ids"] = random.integers(0, 20, shape)
-        elif value.name == "mask":
-            inputs["mask"] = (np.arange(shape[1]) <= random.integers(0, shape[1], (samples, 1))).astype(np.int64)
+        elif value.name in ("mask", "allowed"):
+            mask = np.arange(shape[1]) <= random.integers(0, shape[1], (samples, 1))
+            inputs[value.name] = mask.astype(np.int64 if value.name == "mask" else np.float32)
+        elif value.name == "columns":
+            inputs["columns"] = np.float32(random.normal(size=shape) * [0.01, 1, 100, 5000])
         else:
             inputs[value.name] = random.normal(size=shape).astype(np.float32)
     onnx.save(model, folder / f"{name}.onnx")
     return folder / f"{name}.onnx", inputs
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", MODELS | FRAGILE)
 def test_float_models(qboard, tmp_path, name):
     path, inputs = make(tmp_path, name)
     check_float_and_int8(qboard, path, inputs, run_onnxruntime(path, inputs))

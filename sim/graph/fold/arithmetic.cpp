@@ -105,6 +105,8 @@ std::optional<ClampedFunction> with_scalar(BinaryKind kind, float value, bool is
         case BinaryKind::prelu:
             if (is_right) return {{{UnaryKind::leaky_relu, value, 0}}};
             break;
+        case BinaryKind::gate:
+            break;
     }
     return std::nullopt;
 }
@@ -183,6 +185,8 @@ Rewritten fold_channel_operand(Rewriter& graph, Layer& layer) {
     const bool commutes = kind == BinaryKind::add || kind == BinaryKind::multiply;
     const bool is_linear = commutes || (*side == 1 && (kind == BinaryKind::subtract || kind == BinaryKind::divide));
     if (!is_linear || (is_scaling(kind) && producer.fixed_weights)) return std::nullopt;
+    // In a bias, a mask would take up the whole range of the layer's codes.
+    if (producer.is<Dense>() && !is_scaling(kind) && holds_mask_values(constant.weights)) return std::nullopt;
     apply_step(producer, {kind, constant.weights});
     graph.release(layer.inputs[*side]);
     return absorb(graph, id, layer);

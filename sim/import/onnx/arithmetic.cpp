@@ -25,6 +25,8 @@ double fold(BinaryKind kind, double left, double right) {
             return std::max(left, right);
         case BinaryKind::minimum:
             return std::min(left, right);
+        case BinaryKind::gate:
+            return right != 0 ? left : 0;
         case BinaryKind::prelu:
             break;
     }
@@ -134,7 +136,8 @@ Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::st
     }
 
     // A constant goes right, and is added or multiplied: the forms that fold into a neighbour.
-    const bool commutes = kind != BinaryKind::subtract && kind != BinaryKind::divide && kind != BinaryKind::prelu;
+    const bool commutes = kind != BinaryKind::subtract && kind != BinaryKind::divide && kind != BinaryKind::prelu &&
+                          kind != BinaryKind::gate;
     if (left.constant && commutes) std::swap(left, right);
     if (right.constant && !right.quantization && (kind == BinaryKind::subtract || kind == BinaryKind::divide)) {
         const bool subtracts = kind == BinaryKind::subtract;

@@ -26,6 +26,8 @@ TEST_CASE("Binary functions bring their operands to the output's step") {
     CHECK(result(BinaryKind::maximum) == Approx(0.5));
     CHECK(result(BinaryKind::minimum) == Approx(-2.1));
     CHECK(result(BinaryKind::prelu) == Approx(-1.05));
+    CHECK(result(BinaryKind::gate) == Approx(-2.1));
+    CHECK(binary_result(BinaryKind::gate, 70, 0.03, 0, 0.02) == 0);
     CHECK(binary_result(BinaryKind::prelu, 70, 0.03, 25, 0.02) == Approx(2.1));
     CHECK(binary_result(BinaryKind::add, 70, 0.03, 25, 0) == Approx(2.1));
     CHECK(binary_result(BinaryKind::add, 70, 0, 25, 0) == 0);

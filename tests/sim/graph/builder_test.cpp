@@ -102,14 +102,14 @@ TEST_CASE("Sizes past the limits are refused, never wrapped") {
     CHECK_THROWS_WITH(scaled.finish(), Mentions("limit of 1000 layers fold"));
 }
 
-TEST_CASE("Scales, offsets and clamps fold into a layer without reading values") {
+TEST_CASE("Scales, offsets and clamps fold into a layer without reading weights") {
     bool was_read = false;
     const auto watched = [&](Shape shape, const std::vector<float>& values) {
         return Tensor(std::move(shape), [&was_read, values] { return was_read = true, values; });
     };
     Chain chain({1});
     chain.then({.op = Dense{2}, .weights = watched({2, 1}, {1, 2})});
-    chain.with(BinaryKind::subtract, watched({2}, {1, 3}));
+    chain.with(BinaryKind::subtract, {{2}, std::vector{1.0F, 3.0F}});
     chain.with(BinaryKind::multiply, watched({2}, {10, 100}));
     chain.with(BinaryKind::divide, {{1}, std::vector{2.0F}});
     chain.relu();

@@ -50,6 +50,7 @@ layers:
   - {name: d, type: subtract, inputs: [high, low]}
   - {name: m, type: maximum, inputs: [d, q]}
   - {type: minimum, inputs: [m, x]}
+  - {type: gate, inputs: [m, x]}
   - {type: log_softmax, axis: 0, output: true}
   - {type: affine, alpha: 0.1, beta: 0.3}
   - {type: elu}

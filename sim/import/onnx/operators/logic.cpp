@@ -113,6 +113,20 @@ Value without_nans(Emitter& emitter, const Value& value) {
     return safe;
 }
 
+/// A product of two tensors, perhaps scaled or added to. Such scores are finite.
+bool is_product(const Emitter& emitter, const Value& value) {
+    if (value.constant) return false;
+    const graph::Layer* layer = &emitter.builder[value.layer];
+    const auto is_linear = [&] {
+        const auto* unary = layer->as<graph::Unary>();
+        const auto* pair = layer->as<graph::Binary>();
+        return unary ? unary->function.kind == UnaryKind::affine
+                     : pair && (pair->kind == BinaryKind::add || pair->kind == BinaryKind::multiply);
+    };
+    while (is_linear()) layer = &emitter.builder[layer->inputs[0]];
+    return layer->is<graph::MatMul>();
+}
+
 Values where(Emitter& emitter, Call& call) { return {choose(emitter, call.input(0), call.input(1), call.input(2))}; }
 
 /// The mask that was added to a product to give these scores, or failing that the scores.
@@ -159,12 +173,13 @@ Value choose(Emitter& emitter, const Value& condition, const Value& chosen, cons
         const std::optional<double>& filler = fillers[side];
         if (filler == 0) continue;
         const Value value = filler ? scalar(*filler, chosen.type) : without_nans(emitter, sides[side]);
-        if (!value.constant && std::abs(fillers[1 - side].value_or(0)) >= overwhelming) {
+        if (is_product(emitter, value) && std::abs(fillers[1 - side].value_or(0)) >= overwhelming) {
             terms.push_back(value);
         } else {
             const Value holds = side == 0 ? truth : negation(emitter, truth, "not");
-            terms.push_back(binary(emitter, BinaryKind::multiply, value.constant ? finite(emitter, value) : value,
-                                   as_type(holds, chosen.type), side == 0 ? "then" : "else"));
+            terms.push_back(binary(emitter, value.constant ? BinaryKind::multiply : BinaryKind::gate,
+                                   value.constant ? finite(emitter, value) : value, as_type(holds, chosen.type),
+                                   side == 0 ? "then" : "else"));
         }
     }
     if (terms.empty()) terms.push_back(scalar(0, chosen.type));

@@ -36,7 +36,12 @@ Quantization read_quantization(Emitter& emitter, Call& call, std::size_t index, 
 
 graph::Encoding run_time_encoding(const Quantization& given) {
     std::optional<graph::Encoding> encoding = encoding_of(&given);
-    if (!encoding) refuse("run-time codes need at most 16 bits, and a finite scale above 0");
+    if (!encoding) {
+        refuse(
+            "its codes are {} with a scale of {}, and need at most 16 bits and a finite scale above 0; leave this "
+            "tensor, such as a mask, out when quantizing",
+            traits_of(given.type).name, given.scales[0]);
+    }
     return *std::move(encoding);
 }
 

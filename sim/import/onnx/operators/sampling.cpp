@@ -71,7 +71,7 @@ void size_resize(Emitter& emitter, Call& call, const Value& value, graph::Resize
 
 Values resize(Emitter& emitter, Call& call) {
     const bool is_linear = call.choice("mode", {"nearest", "linear", "bilinear"}) != 0;
-    const Value value = is_linear ? call.float_input(0) : call.moved_input(0);
+    const Value value = is_linear && !call.moved_input(0).holds_codes() ? call.float_input(0) : call.moved_input(0);
     if (value.rank() == 0 || value.size() == 0) refuse("its input has no elements along any axis");
     graph::Resize op;
     size_resize(emitter, call, value, op);
@@ -97,7 +97,13 @@ Values resize(Emitter& emitter, Call& call) {
     const View input = emitter.view(value, op.shape[0] == value.shape[0] ? 1 : 0);
     op.shape = input.kept(op.shape);
     op.scales = input.kept(op.scales);
-    return {result_of(emitter, value, input, add_resize(emitter.builder, emitter.layer({}, {input.layer}), op))};
+    graph::LayerId resized = add_resize(emitter.builder, emitter.layer({}, {input.layer}), op);
+    if (is_linear && value.holds_codes()) {
+        graph::Layer round = emitter.layer(graph::Convert{}, {resized}, "round");
+        round.fixed_output = encoding_of(value.quantization.get());
+        resized = emitter.builder.add(std::move(round));
+    }
+    return {result_of(emitter, value, input, resized)};
 }
 
 }  // namespace
