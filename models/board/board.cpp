@@ -19,11 +19,11 @@ Board::Board(const sc_core::sc_module_name& name, const cost::BoardConfig& confi
     dma_.init(config.dma.channels, [](const char* channel_name, std::size_t channel) {
         return new units::DmaChannel(channel_name, static_cast<int>(channel));
     });
-    for (units::DmaChannel& channel : dma_) attach(channel);
+    for (std::size_t channel = 0; channel < dma_.size(); ++channel) attach(dma_[channel]);
 }
 
 void Board::connect(fabric::Target& memory) {
-    for (units::DmaChannel& channel : dma_) channel.bus.bind(memory.socket);
+    for (std::size_t channel = 0; channel < dma_.size(); ++channel) dma_[channel].bus.bind(memory.socket);
 }
 
 void Board::attach(units::Unit& unit) {

@@ -53,7 +53,8 @@ public:
         count_scratchpad(Role::parameters, false, command.indices.size);
         if (!in_dram) count_scratchpad(command.role, !loads, home.bytes());
         if (in_dram && home.bytes() > 0) use_dram(command, home);
-        if (in_dram && model_.dram_.takes_no_time()) return;
+        // Copies on chip are then free too, or the mapper would send activations out to DRAM to save time.
+        if (model_.dram_.takes_no_time()) return;
 
         const auto word_bytes = static_cast<std::uint64_t>(config_.scratchpad.bank_bytes);
         streamed_bytes_ = std::max(fill_bytes - tile.bytes(), 0.0) + command.indices.size;

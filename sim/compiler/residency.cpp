@@ -132,8 +132,10 @@ private:
         const cost::Cost from_dram = schedule_.model.price(transfer);
         transfer.space = isa::Space::scratchpad;
         const cost::Cost on_chip = schedule_.model.price(transfer);
-        return worth((from_dram.cycles - on_chip.cycles) / 2 + from_dram.latency - on_chip.latency,
-                     from_dram.energy_pj - on_chip.energy_pj);
+        const double saved_pj = from_dram.energy_pj - on_chip.energy_pj;
+        const double tie_break = saved_pj > 0 ? 1 : 0;
+        return worth((from_dram.cycles - on_chip.cycles) / 2 + from_dram.latency - on_chip.latency + tie_break,
+                     saved_pj);
     }
 
     const Context& context_;

@@ -172,12 +172,16 @@ fs::path report_path(const fs::path& run) {
 }  // namespace
 
 Comparison compare_runs(const fs::path& first, const fs::path& second) {
-    const Node old = report::read_report(report_path(first));
-    const Node now = report::read_report(report_path(second));
+    const fs::path old_path = report_path(first);
+    const fs::path new_path = report_path(second);
+    const Node old = report::read_report(old_path);
+    const Node now = report::read_report(new_path);
     std::string text = section("setting", changes_between(old.at("config"), now.at("config")), false) +
                        layer_section(old.at("layers").as_list(), now.at("layers").as_list()) +
                        section("total", changes_between(totals_of(old), totals_of(now)), true);
-    if (fs::is_directory(first) && fs::is_directory(second)) text += output_section(first, second);
+    // A report that was renamed may lie beside another run's outputs.
+    if (old_path.filename() == "report.json" && new_path.filename() == "report.json")
+        text += output_section(old_path.parent_path(), new_path.parent_path());
     if (text.empty()) return {"the runs do not differ\n"};
     if (text.ends_with("\n\n")) text.pop_back();
     return {

@@ -190,8 +190,9 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
             runtime::report_of(workload, board, schedule, runtime::time_batch(workload.declared, schedule), nullptr);
     }
     Row row;
-    for (std::size_t figure = 0; figure < accuracy_figure; ++figure)
+    for (std::size_t figure = 0; figure < per_sample_figures; ++figure)
         row.figures.push_back(report.at(figure_names[figure]));
+    for (const char* total : {"cycles", "energy_uj"}) row.figures.emplace_back(report.at(total).as_real() / batch);
     if (const Node* accuracy = report.find("accuracy"))
         row.figures.emplace_back(accuracy->at("correct").as_real() / accuracy->at("samples").as_real());
     return row;

@@ -71,6 +71,7 @@ Sweep read_sweep(const std::string& file_or_preset) {
     sweep.has_accuracy = has_accuracy(sweep.space);
 
     Node::List objectives{"cycles", "energy_uj", "area_mm2"};
+    if (sweep.space.varies("batch")) objectives = {"cycles_per_sample", "energy_per_sample_uj", "area_mm2"};
     if (sweep.has_accuracy) objectives.emplace_back("accuracy");
     if (const Node* given = file.find("objectives")) {
         objectives = given->as_list();

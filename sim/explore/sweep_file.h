@@ -7,10 +7,12 @@
 
 namespace qboard::explore {
 
-/// The totals of a point. All but the last are those of its report; `accuracy` is a share from 0 to 1.
-inline constexpr std::array<std::string_view, 11> figure_names{
-    "cycles",          "latency_us",       "macs",         "utilization", "energy_uj", "area_mm2",
-    "dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles", "accuracy"};
+/// The totals of a point. Those before `per_sample_figures` are its report's; `accuracy` is a share from 0 to 1.
+inline constexpr std::array<std::string_view, 13> figure_names{
+    "cycles",          "latency_us",       "macs",         "utilization", "energy_uj",         "area_mm2",
+    "dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles", "cycles_per_sample", "energy_per_sample_uj",
+    "accuracy"};
+inline constexpr std::size_t per_sample_figures = 10;
 inline constexpr std::size_t accuracy_figure = figure_names.size() - 1;
 
 struct Objective {

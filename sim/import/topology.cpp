@@ -66,6 +66,35 @@ Topology classify(std::vector<Row> rows) {
     return topology;
 }
 
+/// The position of the column that a heading plainly names, if any.
+std::optional<std::size_t> column_named(const std::string& heading, bool is_gemm) {
+    const std::string text = io::lower_case(heading);
+    const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+    if (text.starts_with("layer")) return 0;
+    if (is_gemm) return text == "m" ? 1 : text == "n" ? 2 : text == "k" ? std::optional<std::size_t>(3) : std::nullopt;
+    if (has("stride")) return 7;
+    if (text.starts_with("num filter")) return 6;
+    if (text == "channels") return 5;
+    if (!has("filter") && !has("ifmap")) return std::nullopt;
+    if (!has("height") && !has("width")) return std::nullopt;
+    return (has("filter") ? 3 : 1) + (has("width") ? 1 : 0);
+}
+
+/// SCALE-Sim goes by position, so a header in another order leaves open what the rows mean. A repeated heading is a
+/// common slip, and says nothing.
+void refuse_other_order(const Topology& topology, Columns columns) {
+    const Row& header = topology.header;
+    const auto named_at = [&](std::size_t index) { return column_named(text_at(header, index), topology.is_gemm); };
+    for (std::size_t index = 0; index <= columns.size(); ++index) {
+        const std::optional<std::size_t> home = named_at(index);
+        if (!home || named_at(*home) == home) continue;
+        const auto is_unaffected = [&](const Row& row) { return text_at(row, index) == text_at(row, *home); };
+        if (std::ranges::all_of(topology.rows, is_unaffected)) continue;
+        header[index].fail(fmt::format("{} heads column {}, but columns go by position; put them in the order name, {}",
+                                       io::in_quotes(text_at(header, index)), index + 1, fmt::join(columns, ", ")));
+    }
+}
+
 std::int64_t size_in(const Row& row, std::size_t index, std::string_view column) {
     const Node& cell = row[index];
     // 1.000 is one to some, and a thousand to others.
@@ -145,6 +174,7 @@ graph::Graph read_topology(std::string_view text, const std::filesystem::path& s
         last[0].fail("this looks like a row of totals; remove it, or rename the layer");
     }
     const Columns columns = topology.is_gemm ? Columns(gemm_columns) : Columns(conv_columns);
+    refuse_other_order(topology, columns);
     const Node random("random");
     const WeightSource weights(&random);
     graph::Builder builder(source.stem());

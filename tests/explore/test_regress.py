@@ -129,6 +129,7 @@ def test_diff_sees_outputs_and_layers_of_one_side(qboard):
     outputs[0, 3] += 0.5
     np.save(qboard.folder / "b/outputs.npy", outputs)
     assert "1 of 10 values differ, by up to 0.5" in qboard("diff", "a", "b", status=1)
+    assert "1 of 10 values differ" in qboard("diff", "a", "b/report.json", status=1)
     qboard("run", "fashion_cnn", "--out", "c")
     output = qboard("diff", "a", "c", status=1)
     assert "only in A" in output

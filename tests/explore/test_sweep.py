@@ -21,11 +21,26 @@ def assert_same_totals(row, report):
 def test_each_row_is_the_run_of_its_point(qboard):
     axes = {"network": ["net.yaml", "fashion_cnn"], "batch": [1, 3], "quant.weights.format": ["int8", "int4"]}
     rows = qboard.sweep({"board": "tiny", "set": {COLS: 4, ROWS: 2}, "axes": axes | {ROWS: [16]}})
-    assert list(rows[0]) == [*axes, ROWS, "status", *TOTALS, "pareto", "reason"]
+    assert list(rows[0]) == [
+        *axes,
+        ROWS,
+        "status",
+        *TOTALS,
+        "cycles_per_sample",
+        "energy_per_sample_uj",
+        "pareto",
+        "reason",
+    ]
     assert [(row["network"], row["batch"]) for row in rows[::2]] == [(n, b) for n in axes["network"] for b in "13"]
     for row in rows:
         options = ["--board", "tiny", "--batch", row["batch"], "--set", f"{COLS}=4", *settings_of(row)]
         assert_same_totals(row, qboard.report(row["network"], *options))
+
+
+def test_a_batch_axis_is_judged_for_each_sample(qboard):
+    one, four = qboard.sweep({"network": "net.yaml", "axes": {"batch": [1, 4]}})
+    assert float(four["cycles_per_sample"]) == int(four["cycles"]) / 4
+    assert (one["pareto"], four["pareto"]) == ("0", "1")
 
 
 def test_values_are_computed_once_for_each_quantization(qboard, demo):

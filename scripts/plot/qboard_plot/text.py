@@ -15,6 +15,7 @@ _WORDS = {
     "dram_read_bytes": "DRAM read (bytes)",
     "dram_write": "DRAM write",
     "dram_write_bytes": "DRAM written (bytes)",
+    "energy_per_sample_uj": "Energy per sample (µJ)",
     "energy_uj": "Energy (µJ)",
     "latency_us": "Latency (µs)",
     "mac_array": "MAC array",

@@ -60,6 +60,15 @@ TEST_CASE("A bad topology is refused with line and column") {
                           [](const std::string& text) { rows_of(text); });
 }
 
+TEST_CASE("A header in another order is refused, if the order matters") {
+    CHECK_THROWS_WITH(rows_of("Layer,M,K,N\ng,2,3,4"), Mentions("t.csv:1:9: 'K' heads column 3"));
+    CHECK_THROWS_WITH(rows_of("K,N,M,Layer\n2,3,4,5"), Mentions("by position"));
+    CHECK_THROWS_WITH(rows_of("Layer,H,W,Channels,Filter Height,Filter Width,Num Filter,Strides\nc,32,32,16,3,3,8,1"),
+                      Mentions("'Channels' heads column 4"));
+    CHECK(rows_of("Layer,M,K,N\ng,2,3,3") == "g[2, 3][2, 3]3;");
+    CHECK(rows_of("Layer,IFMAP Width,IFMAP Width,R,S,C,M,U\nc,8,7,3,2,4,5,1") == "c[4, 8, 7][5, 6, 6]24;");
+}
+
 TEST_CASE("Sparsity is refused only when the board turns it on") {
     const std::string text = "Layer,M,N,K,Sparsity,\na,1,2,3,1:1,\n";
     CHECK(rows_of(text + "b,1,2,3,2:4,") == "a[1, 3][1, 2]3;b[1, 3][1, 2]3;");

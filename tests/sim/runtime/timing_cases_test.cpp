@@ -29,6 +29,13 @@ TEST_CASE("ideal memory removes the memory stalls") {
     CHECK(figure(stalls, "dram_read") + figure(stalls, "dram_write") == 0);
 }
 
+TEST_CASE("ideal memory keeps on chip what real memory does, without a stall") {
+    const io::Node real = test::timing_report("fashion_cnn", {});
+    const io::Node ideal = test::timing_report("fashion_cnn", {"board.dram.part=ideal"});
+    CHECK(figure(ideal, "dram_write_bytes") == figure(real, "dram_write_bytes"));
+    CHECK(figure(ideal.at("stalls"), "scratchpad") == 0);
+}
+
 TEST_CASE("utilization is MACs over cycles and the peak") {
     const int m = GENERATE(1, 256);
     const io::Node layer = time_gemm(m, 768, 256, {"board.mac_array.rows=128", "board.mac_array.cols=128"});

@@ -48,6 +48,14 @@ def _spread(places: Floats, most: int) -> list[int]:
     return sorted(chosen)
 
 
+def _shown(sweep: Sweep, pair: list[str]) -> pd.DataFrame:
+    """The points that ran, less any that break a constraint so far that they would squeeze the others."""
+    low, high = sweep.feasible[pair].min(), sweep.feasible[pair].max()
+    reach = 3 * np.maximum(high - low, 0.05 * high.abs())
+    totals = sweep.points[pair]
+    return sweep.points[(totals.ge(low - reach) & totals.le(high + reach)).all(axis="columns")]
+
+
 def _scale(axes: Axes, points: pd.DataFrame, x: Objective, y: Objective) -> None:
     axes.margins(0.08)
     for axis, set_scale, objective in ((axes.xaxis, axes.set_xscale, x), (axes.yaxis, axes.set_yscale, y)):
@@ -67,7 +75,8 @@ def _scale(axes: Axes, points: pd.DataFrame, x: Objective, y: Objective) -> None
 def _draw_constraints(axes: Axes, sweep: Sweep, pair: list[str]) -> list[Line2D]:
     """The limits on these two totals, and the points that ran but broke a limit."""
     handles = []
-    broke = sweep.points.loc[sweep.points["status"] != "ok", pair].dropna()
+    shown = _shown(sweep, pair)
+    broke = shown.loc[shown["status"] != "ok", pair]
     if len(broke):
         is_many = len(broke) > _MOST_VECTOR_POINTS
         handles += axes.plot(
@@ -75,7 +84,7 @@ def _draw_constraints(axes: Axes, sweep: Sweep, pair: list[str]) -> list[Line2D]
         )
     for constraint in sweep.constraints:
         if constraint.name in pair:
-            values = sweep.points[constraint.name]
+            values = shown[constraint.name]
             if values.min() <= constraint.limit <= values.max():
                 draw = axes.axvline if constraint.name == pair[0] else axes.axhline
                 handles.append(
@@ -168,7 +177,7 @@ def pareto(sweep: Sweep, levels: list[Levels], x: Objective, y: Objective) -> Pi
     colorable = by_influence(sweep, [axis for axis in levels if len(axis.labels) <= len(PALETTE)], [x.name, y.name])
     _draw_points(axes, sweep, front, [x.name, y.name], colorable[0] if colorable else None)
     axes.step(front[x.name], front[y.name], where="post", color=INK, linewidth=1, zorder=2)
-    _scale(axes, sweep.points, x, y)
+    _scale(axes, _shown(sweep, [x.name, y.name]), x, y)
     title = f"Pareto front: {in_words(y.name)} against {in_words(x.name)}"
     axes.set_title(title)
     places = front[[x.name, y.name]].to_numpy()

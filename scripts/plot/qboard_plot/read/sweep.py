@@ -24,6 +24,8 @@ _TOTALS = (
     "dram_write_bytes",
     "weight_bytes",
     "load_cycles",
+    "cycles_per_sample",
+    "energy_per_sample_uj",
 )
 _OWN_COLUMNS = (*_TOTALS, "status", "pareto", "reason")
 # The simulator puts an apostrophe before text that a spreadsheet would run.
