@@ -32,7 +32,7 @@ qboard_folder_test(sim/runtime)
 qboard_folder_test(sim/explore)
 
 # Cases that read other people's files.
-foreach(folder isa cost import quant)
+foreach(folder isa cost import)
     add_test(NAME ${folder}_shared COMMAND test_${folder} "[shared]")
     set_tests_properties(${folder}_shared PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 endforeach()

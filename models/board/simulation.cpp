@@ -41,7 +41,7 @@ Simulation::Simulation(const cost::BoardConfig& config, Mode mode, std::uint64_t
 Simulation::~Simulation() {
     const fabric::PrivateKernel::Use use(kernel_->context);
     kernel_->platform->board.processor().shut_down();
-    sc_core::sc_start();
+    kernel_->context.run();
     kernel_->platform.reset();
 }
 
@@ -49,10 +49,10 @@ std::vector<cost::Activity> Simulation::run(const isa::Program& program, cost::T
     const fabric::PrivateKernel::Use use(kernel_->context);
     units::CommandProcessor& processor = kernel_->platform->board.processor();
     processor.launch(program, trace);
-    sc_core::sc_start();
+    kernel_->context.run();
     if (processor.is_busy()) {
         processor.break_deadlock();
-        sc_core::sc_start();
+        kernel_->context.run();
     }
     return processor.take_result();
 }

@@ -29,6 +29,9 @@ public:
         context_.reset();
     }
 
+    /// Until nothing is left to happen.
+    void run() const;
+
 private:
     std::unique_ptr<sc_core::sc_simcontext> context_;
 };

@@ -121,8 +121,11 @@ double paced_bytes(const cost::CostModel& model, double total_bytes) {
     if (std::isinf(bandwidth)) return total_bytes;
     const isa::Transfer smallest{.tile = {0, 1}};
     const double start_bytes = (model.price(smallest).latency + model.issue_cycles(smallest)) * bandwidth;
-    // Time is start_bytes * total / tile + tile, which is flat around its least; the larger side simulates faster.
-    return 2 * std::sqrt(total_bytes * std::max(start_bytes, 1024.0));
+    // Time is start_bytes * total / tile + tile. With many tiles it is flat around its least, and larger ones simulate
+    // faster.
+    constexpr double many_tiles = 16;
+    const double generous = 2 * std::sqrt(total_bytes * std::max(start_bytes, 1024.0));
+    return std::max(std::sqrt(total_bytes * start_bytes), std::min(generous, total_bytes / many_tiles));
 }
 
 Tiling choose_tiling(Stage& stage, std::span<const View> views, std::size_t first_cut_axis,

@@ -24,7 +24,7 @@ def test_default_accuracy(qboard, shared, name, least):
     assert qboard.report(folder / "model.onnx", *labelled(folder))["accuracy"]["correct"] >= least
 
 
-@pytest.mark.parametrize(("name", "least"), [("resnet8_cifar10", 830), ("dscnn_keywords", 725)])
+@pytest.mark.parametrize(("name", "least"), [("resnet8_cifar10", 830), ("dscnn_keywords", 790)])
 def test_six_bit_accuracy(qboard, shared, name, least):
     folder = shared / "networks" / name
     formats = ["quant.weights.format=int6", "quant.activations.format=int6"]

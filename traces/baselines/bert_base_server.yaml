@@ -1,17 +1,17 @@
 schema: 1
 totals:
-  cycles: 1784562
+  cycles: 1780716
   dram_read_bytes: 86732624
   dram_write_bytes: 589824
-  energy_uj: 7958.54919
-  load_cycles: 28654534
+  energy_uj: 7958.60774
+  load_cycles: 28613204
   weight_bytes: 108375552
   area_mm2: 4.429446
 layers:
-  - {name: words, cycles: 646, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.18571754}
-  - {name: embedded, cycles: 1001, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 11.9335997}
-  - {name: norm, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.0.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: words, cycles: 671, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.19014699}
+  - {name: embedded, cycles: 1022, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 11.9373204}
+  - {name: norm, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.0.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.0.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.0.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -21,19 +21,19 @@ layers:
   - {name: layer.0.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.0.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.0.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.0.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.0.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.0.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.0.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.0.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.0.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.0.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.0.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.0.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.0.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.0.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.0.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.0.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.0.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.0.norm2, cycles: 1512, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98376522}
-  - {name: layer.1.attention.query.dense, cycles: 10443, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1134978}
+  - {name: layer.0.norm2, cycles: 1452, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 4.00214435}
+  - {name: layer.1.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.1.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.1.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -43,18 +43,18 @@ layers:
   - {name: layer.1.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.1.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.1.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.1.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.1.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.1.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.1.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.1.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.1.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.1.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.1.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.1.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.1.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.1.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.1.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.1.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.1.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.1.norm2, cycles: 1484, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.97880424}
+  - {name: layer.1.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
   - {name: layer.2.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
   - {name: layer.2.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
@@ -65,19 +65,19 @@ layers:
   - {name: layer.2.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.2.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.2.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.2.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.2.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.2.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.2.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.2.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.2.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.2.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.2.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.2.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.2.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.2.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.2.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.2.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.2.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.2.norm2, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.3.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: layer.2.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.3.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.3.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.3.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -87,18 +87,18 @@ layers:
   - {name: layer.3.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.3.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.3.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.3.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.3.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.3.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.3.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.3.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.3.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.3.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.3.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.3.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.3.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.3.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.3.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.3.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.3.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.3.norm2, cycles: 1484, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.97880424}
+  - {name: layer.3.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
   - {name: layer.4.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
   - {name: layer.4.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
@@ -109,19 +109,19 @@ layers:
   - {name: layer.4.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.4.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.4.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.4.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.4.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.4.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.4.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.4.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.4.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.4.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.4.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.4.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.4.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.4.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.4.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.4.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.4.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.4.norm2, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.5.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: layer.4.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.5.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.5.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.5.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -131,18 +131,18 @@ layers:
   - {name: layer.5.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.5.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.5.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.5.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.5.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.5.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.5.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.5.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.5.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.5.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.5.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.5.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.5.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.5.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.5.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.5.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.5.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.5.norm2, cycles: 1484, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.97880424}
+  - {name: layer.5.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
   - {name: layer.6.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
   - {name: layer.6.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
@@ -153,19 +153,19 @@ layers:
   - {name: layer.6.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.6.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.6.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.6.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.6.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.6.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.6.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.6.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.6.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.6.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.6.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.6.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.6.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.6.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.6.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.6.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.6.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.6.norm2, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.7.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: layer.6.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.7.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.7.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.7.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -175,18 +175,18 @@ layers:
   - {name: layer.7.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.7.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.7.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.7.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.7.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.7.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.7.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.7.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.7.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.7.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.7.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.7.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.7.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.7.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.7.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.7.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.7.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.7.norm2, cycles: 1484, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.97880424}
+  - {name: layer.7.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
   - {name: layer.8.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
   - {name: layer.8.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
@@ -197,19 +197,19 @@ layers:
   - {name: layer.8.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.8.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.8.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.8.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.8.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.8.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.8.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.8.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.8.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.8.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.8.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.8.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.8.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.8.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.8.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.8.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.8.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.8.norm2, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.9.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: layer.8.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.9.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.9.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.9.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -219,18 +219,18 @@ layers:
   - {name: layer.9.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.9.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.9.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.9.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.9.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.9.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.9.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.9.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.9.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.9.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.9.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.9.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.9.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.9.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.9.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.9.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.9.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.9.norm2, cycles: 1484, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.97880424}
+  - {name: layer.9.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
   - {name: layer.10.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
   - {name: layer.10.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
@@ -241,19 +241,19 @@ layers:
   - {name: layer.10.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.10.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.10.attention.softmax, cycles: 8748, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.05272583}
+  - {name: layer.10.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
   - {name: layer.10.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.10.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.10.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.10.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.10.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.10.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.10.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.10.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.10.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.10.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.10.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.10.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.10.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.10.norm2, cycles: 1514, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98411958}
-  - {name: layer.11.attention.query.dense, cycles: 10427, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.110663}
+  - {name: layer.10.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
+  - {name: layer.11.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
   - {name: layer.11.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
   - {name: layer.11.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
@@ -263,16 +263,16 @@ layers:
   - {name: layer.11.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
   - {name: layer.11.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.11.attention.softmax, cycles: 8758, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.0544976}
+  - {name: layer.11.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
   - {name: layer.11.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.11.attention.out.tokens, cycles: 389, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.997235743}
+  - {name: layer.11.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
   - {name: layer.11.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.out.dense, cycles: 6118, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0530091}
+  - {name: layer.11.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
   - {name: layer.11.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.11.norm1, cycles: 1492, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.98022167}
-  - {name: layer.11.mlp.up, cycles: 39274, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.298147}
+  - {name: layer.11.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
+  - {name: layer.11.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
   - {name: layer.11.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
   - {name: layer.11.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
   - {name: layer.11.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.11.norm2, cycles: 1686, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 12.2503414}
-  - {name: layer.11.norm2.dequantize, cycles: 1974, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4418232}
+  - {name: layer.11.norm2, cycles: 1533, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 12.252243}
+  - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4108171}

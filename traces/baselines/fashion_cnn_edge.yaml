@@ -1,16 +1,16 @@
 schema: 1
 totals:
-  cycles: 9114
+  cycles: 9131
   dram_read_bytes: 51646
   dram_write_bytes: 834
-  energy_uj: 12.5208811
-  load_cycles: 45573
+  energy_uj: 12.5267302
+  load_cycles: 46713
   weight_bytes: 43472
   area_mm2: 2.545565
 layers:
-  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.713319181}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.719702869}
   - {name: stem.conv, cycles: 1236, dram_read_bytes: 1488, dram_write_bytes: 0, energy_uj: 0.753790732}
-  - {name: pool, cycles: 466, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337649169}
+  - {name: pool, cycles: 448, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.336961867}
   - {name: block1.first.conv, cycles: 1235, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.970838293}
   - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 4768, dram_write_bytes: 0, energy_uj: 1.34404658}
   - {name: block1.add, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.149140671}
@@ -18,6 +18,6 @@ layers:
   - {name: block2.first.conv, cycles: 762, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.05239833}
   - {name: block2.second.conv, cycles: 748, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.03127178}
   - {name: block2.add, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0760403993}
-  - {name: flatten, cycles: 122, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0458423399}
-  - {name: fc, cycles: 2001, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.91054087}
+  - {name: flatten, cycles: 127, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0460332573}
+  - {name: fc, cycles: 2000, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.91050269}
   - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.021666135}

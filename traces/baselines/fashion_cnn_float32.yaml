@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 69573
+  cycles: 69569
   dram_read_bytes: 180164
   dram_write_bytes: 40
-  energy_uj: 53.3722575
-  load_cycles: 38846
+  energy_uj: 53.3721048
+  load_cycles: 40438
   weight_bytes: 173888
   area_mm2: 2.545565
 layers:
@@ -17,5 +17,5 @@ layers:
   - {name: block2.first.conv, cycles: 8030, dram_read_bytes: 37184, dram_write_bytes: 0, energy_uj: 9.79301425}
   - {name: block2.second.conv, cycles: 7448, dram_read_bytes: 37184, dram_write_bytes: 0, energy_uj: 9.68842356}
   - {name: block2.add, cycles: 129, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.30042616}
-  - {name: flatten, cycles: 236, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.173747124}
-  - {name: fc, cycles: 3205, dram_read_bytes: 62820, dram_write_bytes: 40, energy_uj: 11.4321226}
+  - {name: flatten, cycles: 187, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.171876134}
+  - {name: fc, cycles: 3250, dram_read_bytes: 62820, dram_write_bytes: 40, energy_uj: 11.4338409}

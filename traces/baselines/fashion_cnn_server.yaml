@@ -4,7 +4,7 @@ totals:
   dram_read_bytes: 48942
   dram_write_bytes: 834
   energy_uj: 4.9373682
-  load_cycles: 28904
+  load_cycles: 28813
   weight_bytes: 43472
   area_mm2: 4.3702524
 layers:

@@ -1,16 +1,16 @@
 schema: 1
 totals:
-  cycles: 18752
+  cycles: 18796
   dram_read_bytes: 81870
   dram_write_bytes: 29058
-  energy_uj: 55.4395508
-  load_cycles: 32807
+  energy_uj: 55.52149
+  load_cycles: 32973
   weight_bytes: 43472
   area_mm2: 116.701189
 layers:
   - {name: input.quantize, cycles: 1122, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 2.62478672}
   - {name: stem.conv, cycles: 2116, dram_read_bytes: 1088, dram_write_bytes: 12544, energy_uj: 6.32613004}
-  - {name: pool, cycles: 1181, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 4.33254495}
+  - {name: pool, cycles: 1225, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 4.41448409}
   - {name: block1.first.conv, cycles: 1883, dram_read_bytes: 5600, dram_write_bytes: 3136, energy_uj: 6.07312611}
   - {name: block1.second.conv, cycles: 1825, dram_read_bytes: 5600, dram_write_bytes: 0, energy_uj: 5.68272262}
   - {name: block1.add, cycles: 68, dram_read_bytes: 3136, dram_write_bytes: 3136, energy_uj: 1.12033328}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 2888471
+  cycles: 2888370
   dram_read_bytes: 9267420
   dram_write_bytes: 4495752
-  energy_uj: 2969.63197
-  load_cycles: 2688513
+  energy_uj: 2969.61091
+  load_cycles: 1908358
   weight_bytes: 3469760
   area_mm2: 2.545565
 layers:
-  - {name: input.quantize, cycles: 34292, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.074523}
+  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.029219}
   - {name: stem, cycles: 28580, dram_read_bytes: 160484, dram_write_bytes: 401408, energy_uj: 109.508577}
   - {name: stage1.0.depthwise, cycles: 407162, dram_read_bytes: 492640, dram_write_bytes: 401408, energy_uj: 198.575894}
   - {name: stage1.0.project, cycles: 21968, dram_read_bytes: 402080, dram_write_bytes: 0, energy_uj: 79.128896}
@@ -71,7 +71,7 @@ layers:
   - {name: stage7.0.depthwise, cycles: 47988, dram_read_bytes: 18240, dram_write_bytes: 0, energy_uj: 10.0867814}
   - {name: stage7.0.project, cycles: 16210, dram_read_bytes: 310400, dram_write_bytes: 0, energy_uj: 65.333321}
   - {name: head, cycles: 21163, dram_read_bytes: 422400, dram_write_bytes: 0, energy_uj: 88.9617937}
-  - {name: avgpool, cycles: 2143, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.41664053}
+  - {name: avgpool, cycles: 2084, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.43358771}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 56258, dram_read_bytes: 1290000, dram_write_bytes: 1000, energy_uj: 230.971229}
-  - {name: fc.dequantize, cycles: 450, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.909445759}
+  - {name: fc, cycles: 56325, dram_read_bytes: 1290000, dram_write_bytes: 1000, energy_uj: 230.973787}
+  - {name: fc.dequantize, cycles: 438, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.914187557}

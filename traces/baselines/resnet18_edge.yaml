@@ -1,16 +1,16 @@
 schema: 1
 totals:
-  cycles: 1998574
-  dram_read_bytes: 16114340
+  cycles: 1997574
+  dram_read_bytes: 16143780
   dram_write_bytes: 2313096
-  energy_uj: 4494.74961
-  load_cycles: 14315748
+  energy_uj: 4499.69202
+  load_cycles: 13221891
   weight_bytes: 11678912
   area_mm2: 2.545565
 layers:
-  - {name: input.quantize, cycles: 34292, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.074523}
+  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.029219}
   - {name: conv1, cycles: 135989, dram_read_bytes: 213676, dram_write_bytes: 802816, energy_uj: 266.894657}
-  - {name: maxpool, cycles: 60185, dram_read_bytes: 846400, dram_write_bytes: 200704, energy_uj: 195.134606}
+  - {name: maxpool, cycles: 59326, dram_read_bytes: 875840, dram_write_bytes: 200704, energy_uj: 200.108559}
   - {name: layer1.0.conv1, cycles: 116910, dram_read_bytes: 289920, dram_write_bytes: 200704, energy_uj: 161.892992}
   - {name: layer1.0.conv2, cycles: 116527, dram_read_bytes: 289920, dram_write_bytes: 0, energy_uj: 127.745377}
   - {name: layer1.0.add, cycles: 613, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4186634}
@@ -38,7 +38,7 @@ layers:
   - {name: layer4.1.conv1, cycles: 118121, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.54198}
   - {name: layer4.1.conv2, cycles: 128583, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.611984}
   - {name: layer4.1.add, cycles: 111, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17934113}
-  - {name: avgpool, cycles: 890, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.565348631}
+  - {name: avgpool, cycles: 858, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.57436676}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: fc, cycles: 24460, dram_read_bytes: 522000, dram_write_bytes: 1000, energy_uj: 93.6351045}
-  - {name: fc.dequantize, cycles: 450, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.909445759}
+  - {name: fc.dequantize, cycles: 438, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.914187557}

@@ -1,16 +1,16 @@
 schema: 1
 totals:
-  cycles: 244316
+  cycles: 244055
   dram_read_bytes: 12500632
   dram_write_bytes: 155528
-  energy_uj: 1021.34909
-  load_cycles: 11405197
+  energy_uj: 1021.37736
+  load_cycles: 9195848
   weight_bytes: 11678912
   area_mm2: 4.3702524
 layers:
-  - {name: input.quantize, cycles: 2454, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 37.6046184}
+  - {name: input.quantize, cycles: 2303, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 37.5838221}
   - {name: conv1, cycles: 27775, dram_read_bytes: 170656, dram_write_bytes: 0, energy_uj: 46.2001221}
-  - {name: maxpool, cycles: 7344, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 11.5508657}
+  - {name: maxpool, cycles: 7234, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 11.5999305}
   - {name: layer1.0.conv1, cycles: 17056, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 28.8564633}
   - {name: layer1.0.conv2, cycles: 17160, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 28.0499796}
   - {name: layer1.0.add, cycles: 321, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.45318264}

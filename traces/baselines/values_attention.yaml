@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 1801
+  cycles: 1832
   dram_read_bytes: 6040
   dram_write_bytes: 1104
-  energy_uj: 1.46904134
-  load_cycles: 971
+  energy_uj: 1.47542502
+  load_cycles: 1035
   weight_bytes: 488
   area_mm2: 2.545565
   outputs: xc902aea222153d03
 layers:
-  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.713319181, values: x4a0abd885c30bafa}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.719702869, values: x4a0abd885c30bafa}
   - {name: patches, cycles: 272, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.249575593, values: xab78a392d161b0a3}
   - {name: rows, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0, values: xab78a392d161b0a3}
   - {name: tokens, cycles: 4, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.00687664508, values: x3489343c62a7deac}

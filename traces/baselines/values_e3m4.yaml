@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 3051
+  cycles: 3065
   dram_read_bytes: 5247
   dram_write_bytes: 809
-  energy_uj: 1.47733382
-  load_cycles: 1606
+  energy_uj: 1.48306839
+  load_cycles: 1612
   weight_bytes: 1112
   area_mm2: 2.545565
   outputs: x4e7ddb54c6b45acf
 layers:
-  - {name: input.quantize, cycles: 398, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.714665768, values: xa9e607df751e1053}
+  - {name: input.quantize, cycles: 412, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720400337, values: xa9e607df751e1053}
   - {name: stem, cycles: 449, dram_read_bytes: 898, dram_write_bytes: 0, energy_uj: 0.223412234, values: x8afabbb41abb30b1}
   - {name: depthwise, cycles: 1327, dram_read_bytes: 114, dram_write_bytes: 0, energy_uj: 0.180909863, values: x02f7e3b1f57dfbc6}
   - {name: sum, cycles: 53, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0571066664, values: x523400cd490b4da2}

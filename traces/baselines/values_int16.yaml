@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 7440
+  cycles: 7461
   dram_read_bytes: 7232
   dram_write_bytes: 1598
-  energy_uj: 2.39918658
-  load_cycles: 1628
+  energy_uj: 2.40523021
+  load_cycles: 1643
   weight_bytes: 2224
   area_mm2: 2.67818
   outputs: xc451e61559a3f449
 layers:
-  - {name: input.quantize, cycles: 408, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.851347196, values: x222e919ebeb6d933}
+  - {name: input.quantize, cycles: 429, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.857390822, values: x222e919ebeb6d933}
   - {name: stem, cycles: 1083, dram_read_bytes: 1760, dram_write_bytes: 0, energy_uj: 0.441315273, values: xead8bf02cac0fc0e}
   - {name: depthwise, cycles: 4865, dram_read_bytes: 192, dram_write_bytes: 0, energy_uj: 0.446393502, values: xa83ca202e6053fab}
   - {name: sum, cycles: 62, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.112538992, values: x7ea4021ef4194a2e}

@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 2953
+  cycles: 2983
   dram_read_bytes: 4297
   dram_write_bytes: 415
-  energy_uj: 1.12295233
-  load_cycles: 1542
+  energy_uj: 1.12929783
+  load_cycles: 1561
   weight_bytes: 556
   area_mm2: 2.545565
   outputs: x5f8da907865ed01f
 layers:
-  - {name: input.quantize, cycles: 356, dram_read_bytes: 3136, dram_write_bytes: 392, energy_uj: 0.644730068, values: x4c12acb913c512a8}
+  - {name: input.quantize, cycles: 386, dram_read_bytes: 3136, dram_write_bytes: 392, energy_uj: 0.651075572, values: x4c12acb913c512a8}
   - {name: stem, cycles: 425, dram_read_bytes: 479, dram_write_bytes: 0, energy_uj: 0.132266338, values: xa8baf0b99ab4b77d}
   - {name: depthwise, cycles: 1322, dram_read_bytes: 87, dram_write_bytes: 0, energy_uj: 0.125899902, values: xc2f9bb647238a71d}
   - {name: sum, cycles: 48, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0294330779, values: xe21a224bc53dcf2c}

@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 3025
+  cycles: 3056
   dram_read_bytes: 5331
   dram_write_bytes: 809
-  energy_uj: 1.51792802
-  load_cycles: 5745
+  energy_uj: 1.52444189
+  load_cycles: 5695
   weight_bytes: 1112
   area_mm2: 2.82553
   outputs: x9eeb922e40a106b6
 layers:
-  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.714885585, values: x4a0abd885c30bafa}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.721399457, values: x4a0abd885c30bafa}
   - {name: stem, cycles: 449, dram_read_bytes: 922, dram_write_bytes: 0, energy_uj: 0.236545359, values: x007c075c3a331f82}
   - {name: depthwise, cycles: 1327, dram_read_bytes: 138, dram_write_bytes: 0, energy_uj: 0.197730127, values: x67b1316bbba993d1}
   - {name: sum, cycles: 53, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0573292386, values: x7ab35749ca99cab2}

@@ -1,18 +1,18 @@
 schema: 1
 totals:
-  cycles: 3667
+  cycles: 3673
   dram_read_bytes: 6263
   dram_write_bytes: 1594
-  energy_uj: 1.94561427
-  load_cycles: 1847
+  energy_uj: 1.95627255
+  load_cycles: 1951
   weight_bytes: 1259
   area_mm2: 2.869735
   outputs: xefda70d60e4831c1
 layers:
-  - {name: input.quantize, cycles: 490, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.854223767, values: x6bc3ee2a64c7f5e4}
+  - {name: input.quantize, cycles: 507, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.865355549, values: x6bc3ee2a64c7f5e4}
   - {name: stem, cycles: 549, dram_read_bytes: 1760, dram_write_bytes: 0, energy_uj: 0.392776331, values: x1ae2307e6361c7a4}
   - {name: depthwise, cycles: 1342, dram_read_bytes: 192, dram_write_bytes: 0, energy_uj: 0.234799894, values: x722478f1d41380c8}
-  - {name: sum, cycles: 79, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0823734902, values: xd5a390d763e98601}
+  - {name: sum, cycles: 68, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0818999839, values: xd5a390d763e98601}
   - {name: pool, cycles: 59, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0360453214, values: x02982bd57ab9d722}
   - {name: pointwise, cycles: 296, dram_read_bytes: 84, dram_write_bytes: 0, energy_uj: 0.0520347522, values: xe4cf4cb38f970ed8}
   - {name: flatten, cycles: 18, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0110708174, values: xe4cf4cb38f970ed8}

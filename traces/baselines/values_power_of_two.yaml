@@ -1,15 +1,15 @@
 schema: 1
 totals:
-  cycles: 3025
+  cycles: 3056
   dram_read_bytes: 5247
   dram_write_bytes: 809
-  energy_uj: 1.47312981
-  load_cycles: 1570
+  energy_uj: 1.4795135
+  load_cycles: 1591
   weight_bytes: 1112
   area_mm2: 2.545565
   outputs: xc5805e7069c1c559
 layers:
-  - {name: input.quantize, cycles: 373, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.710810381, values: x4a0abd885c30bafa}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.717194069, values: x4a0abd885c30bafa}
   - {name: stem, cycles: 449, dram_read_bytes: 898, dram_write_bytes: 0, energy_uj: 0.223276259, values: x3a8a17ab0ba4865f}
   - {name: depthwise, cycles: 1327, dram_read_bytes: 114, dram_write_bytes: 0, energy_uj: 0.180773888, values: x1214f9c7d2b14019}
   - {name: sum, cycles: 53, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0571066664, values: x298cc47592306b72}

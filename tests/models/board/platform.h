@@ -205,11 +205,11 @@ public:
             };
             sc_core::sc_spawn(thread, nullptr, &options);
         }
-        sc_core::sc_start();
+        kernel_.run();
         const std::size_t ended_alone = ended;
         // Unwinding the threads that still wait frees their stacks.
         sc_core::sc_spawn([] { kill_threads(sc_core::sc_get_top_level_objects()); });
-        sc_core::sc_start();
+        kernel_.run();
         if (fault) std::rethrow_exception(fault);
         REQUIRE(ended_alone == software.size());
     }

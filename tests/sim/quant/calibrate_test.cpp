@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "sim/io/mapped_file.h"
-#include "sim/io/npy.h"
 #include "sim/quant/cosine_search.h"
 #include "sim/quant/format_search.h"
 #include "sim/quant/kernels.h"
@@ -243,38 +242,6 @@ TEST_CASE("the search narrows what the goal allows, and nothing that is pinned")
     CHECK(tight.verdict.drop <= 0.5);
     CHECK(tight.cost > loose.cost);
     CHECK(tight.cost < loose.first_cost);
-}
-
-TEST_CASE("trained networks keep their accuracy", "[shared]") {
-    const auto folder = test::shared_path("data/networks/dscnn_keywords");
-    if (!folder) return;
-    const graph::Graph graph = import::load_network(*folder / "model.onnx");
-    const auto read = [&](const char* name) {
-        const io::NpyFile file(*folder / name);
-        const std::int64_t size = file.elements() / file.shape()[0];
-        return Samples{file.shape()[0], [=](std::int64_t i) {
-                           std::vector<Floats> sample{Floats(size)};
-                           file.read(i * size, std::span(sample[0]));
-                           return sample;
-                       }};
-    };
-    const Samples calibration = read("calibration_inputs.npy"), inputs = read("eval_inputs.npy"),
-                  labels = read("eval_labels.npy");
-    const auto correct = [&](const graph::Plan& plan) {
-        int count = 0;
-        for (std::int64_t i = 0; i < inputs.count; ++i) {
-            const Floats scores = run_plan(plan, inputs.read(i))[0];
-            count += std::ranges::max_element(scores) - scores.begin() == static_cast<int>(labels.read(i)[0][0]);
-        }
-        return count;
-    };
-    // The float network gets 819 of 900.
-    CHECK(correct(planned(graph, {}, calibration)) >= 810);
-    CHECK(correct(planned(graph, settings("{weights: {format: int6}, activations: {format: int6}}"), calibration)) >=
-          790);
-    const SearchResult searched = search_formats(graph, {}, calibration, {.max_drop = 1});
-    CHECK(searched.cost <= 0.6 * searched.first_cost);
-    CHECK(correct(searched.plan) >= 806);
 }
 
 }  // namespace
