@@ -1,6 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
-#include <bitset>
+#include <bit>
 #include <cmath>
 
 #include "sim/report/trace_writer.h"
@@ -49,7 +49,7 @@ public:
         Unit& unit = units_[traced.command.queue];
         unit.is_busy = true;
         show(unit);
-        if (unit.format) set_text(*unit.format, format_text(traced.command.operation).substr(0, longest_format));
+        if (unit.format) set_text(*unit.format, format_text(traced.command.operation), longest_format);
     }
 
     void finished(const TracedCommand& traced) override {
@@ -62,7 +62,7 @@ public:
 
     void spent(std::uint64_t begin, std::uint64_t end, std::uint32_t layer, std::optional<cost::Stall> stall) override {
         advance(begin);
-        set_text(layer_name_, context_.layer_names[layer].substr(0, longest_layer_name));
+        set_text(layer_name_, context_.layer_names[layer], longest_layer_name);
         set(cause_, stall ? static_cast<int>(*stall) + 2 : 1);
         advance(end);
         // These hold unless the next stretch of cycles starts right here.
@@ -74,9 +74,9 @@ public:
 
 private:
     struct Signal {
-        /// Binary digits.
-        std::string value = "0";
-        std::string written;
+        /// Bytes, the highest first. Few settings change anything, so digits are made only when they are written.
+        std::string value;
+        std::optional<std::string> written;
     };
 
     /// Its signals, and what they show.
@@ -99,12 +99,21 @@ private:
         return signals_.size() - 1;
     }
 
-    void set(std::size_t signal, std::uint64_t value) { signals_[signal].value = fmt::format("{:b}", value); }
+    void set(std::size_t signal, std::uint16_t value) {
+        signals_[signal].value = {static_cast<char>(value >> 8), static_cast<char>(value)};
+    }
 
-    void set_text(std::size_t signal, const std::string& text) {
-        std::string& digits = signals_[signal].value;
-        digits.clear();
-        for (const unsigned char byte : text) digits += std::bitset<8>(byte).to_string();
+    void set_text(std::size_t signal, std::string_view text, std::size_t longest) {
+        signals_[signal].value = text.substr(0, longest);
+    }
+
+    static void append_digits(std::string& line, std::string_view bytes) {
+        bool has_begun = false;
+        for (const unsigned char byte : bytes) {
+            for (int bit = has_begun ? 8 : static_cast<int>(std::bit_width(byte)); bit-- > 0; has_begun = true)
+                line += (byte >> bit & 1) != 0 ? '1' : '0';
+        }
+        if (!has_begun) line += '0';
     }
 
     void show(const Unit& unit) {
@@ -126,10 +135,11 @@ private:
             Signal& signal = signals_[index];
             if (signal.value == signal.written) continue;
             signal.written = signal.value;
-            changes += fmt::format("b{} {}\n", signal.value, code_of(index));
+            append_digits(changes += 'b', signal.value);
+            changes += {' ', code_of(index), '\n'};
         }
         if (changes.empty()) return;
-        out_ << fmt::format("#{}\n", std::llround(now_ * ticks_per_cycle_));
+        out_ << fmt::format(FMT_COMPILE("#{}\n"), std::llround(now_ * ticks_per_cycle_));
         out_ << (now_ == 0 ? "$dumpvars\n" + changes + "$end\n" : changes);
     }
 
