@@ -70,9 +70,18 @@ public:
 
     Shape operator()(const Pool& pool) const {
         Shape shape = slide(only_input(2, "[channels, height, width]"), pool.window, pool.ceil_mode);
-        for (const WindowAxis& axis : pool.window) {
-            if (std::max(axis.before, axis.after) >= axis.span() && (pool.takes_maximum || !pool.counts_padding)) {
+        if (!pool.takes_maximum && pool.counts_padding) return shape;
+        for (const std::ptrdiff_t side : {0, 1}) {
+            const WindowAxis& axis = pool.window[side];
+            if (std::max(axis.before, axis.after) >= axis.span()) {
                 fail("a window would hold nothing but padding; keep the padding below {}", axis.span());
+            }
+            // Taps that are further apart than the input is long can step over it.
+            const std::int64_t size = only_input().end()[side - 2];
+            const std::int64_t starts_end = std::min(axis.before, shape.end()[side - 2] * axis.stride);
+            for (std::int64_t start = 0; axis.dilation > size && start < starts_end; start += axis.stride) {
+                if (axis.dilation - 1 - (axis.before - start - 1) % axis.dilation >= size)
+                    fail("a window would hold nothing but padding; keep the dilation at {} or below", size);
             }
         }
         return shape;

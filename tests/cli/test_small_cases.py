@@ -37,6 +37,13 @@ def test_an_empty_shape_is_refused(qboard):
     assert "input" in message
 
 
+def test_a_dilated_pool_may_not_step_over_its_input(qboard):
+    pool = "type: maxpool, kernel: 2, stride: 1, dilation: 2, padding: {}"
+    assert "nothing but padding" in qboard.refusal("run", qboard.network([1, 1, 1], pool.format(1)))
+    network = qboard.network([1, 1, 1], pool.format([2, 2, 0, 0]))
+    assert qboard.outputs(network, [[[[-3]]]], "--quant", "float32").ravel().tolist() == [-3]
+
+
 def test_huge_counts_are_exact_or_refused(qboard):
     network = qboard.gemm(65536, 65536, 65536)
     assert "limit" in qboard.refusal("run", network)
