@@ -131,7 +131,8 @@ double step_for(const Format& format, const Statistics& statistics, bool power_o
 
 Selection select_format(const Statistics& statistics, const SelectionRequest& request) {
     const auto with = [&](const Format& format) {
-        return Selection{format, step_for(format, statistics, request.power_of_two_step), statistics.lowest, statistics.highest};
+        return Selection{format, step_for(format, statistics, request.power_of_two_step), statistics.lowest,
+                         statistics.highest};
     };
     if (!request.is_automatic) return with(request.format);
     const int bits = request.format.bits;
