@@ -1,12 +1,9 @@
 #include "models/numeric/convert.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 
-#include "models/numeric/scratch.h"
-#include "models/numeric/tile.h"
 #include "models/numeric/wide.h"
 
 namespace qboard::numeric {

@@ -83,6 +83,7 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
     const bool is_judged = options.max_drop || !run.labels.empty();
     const quant::Samples samples = open_samples(workload, run, is_judged);
     const std::vector<std::int64_t> labels = read_labels(workload.network, run.labels, samples.count);
+    io::refuse_if_input(options.path);
 
     quant::SearchResult result{.settings = workload.settings};
     std::string findings;

@@ -95,11 +95,8 @@ private:
         while (2 * bytes() > room && shrink(true)) {
         }
         require_workspace(stage_, bytes());
-        const cost::AccumulatorConfig& accumulator = stage_.context.schedule.board().accumulator;
-        if (splits_window() && tile_.back() > accumulator.words()) {
-            refuse_size(stage_.layer(), "smallest", "accumulator", tile_.back() * accumulator.bits.value_or(32) / 8.0,
-                        accumulator.size_kib * 1024);
-        }
+        if (splits_window())
+            require_accumulator(stage_.layer(), "smallest", tile_.back(), stage_.context.schedule.board());
         double tiles = 1.0 * ceil_div(pool_.window[0].kernel, taps_[0]) * ceil_div(pool_.window[1].kernel, taps_[1]);
         for (std::size_t axis = 0; axis < tile_.size(); ++axis)
             tiles *= ceil_div(output().axes[axis].count, tile_[axis]);

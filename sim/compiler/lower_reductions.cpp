@@ -43,15 +43,12 @@ void lower(Stage& stage, const graph::Reduce& reduce) {
     Tiling tiling = choose_tiling(stage, sorted.views);
 
     // Totals that wait for a further part take accumulator words.
-    const cost::AccumulatorConfig& accumulator = stage.context.schedule.board().accumulator;
-    const std::int64_t words = accumulator.words();
+    const cost::BoardConfig& board = stage.context.schedule.board();
+    const std::int64_t words = board.accumulator.words();
     const auto part = std::span(tiling.tile).subspan(sorted.begin, sorted.end - sorted.begin);
     const bool is_split = std::reduce(part.begin(), part.end(), std::int64_t{1}, std::multiplies{}) < length;
     if (is_split) {
-        if (words == 0) {
-            refuse_size(stage.layer(), "smallest", "accumulator", accumulator.bits.value_or(32) / 8.0,
-                        accumulator.size_kib * 1024);
-        }
+        require_accumulator(stage.layer(), "smallest", 1, board);
         std::fill_n(tiling.tile.begin(), sorted.begin, 1);
         if (sorted.end < rank) tiling.tile.back() = std::min(tiling.tile.back(), words);
     }

@@ -81,10 +81,7 @@ void TileSearch::refuse() {
     const graph::TilePin& pin = layer_.tile;
     const Extents tile = TileSpace(problem_, pin, board.mac_array, dataflow_).smallest();
     const char* kind = pin.rows || pin.cols || pin.in_channels || pin.out_channels ? "pinned" : "smallest";
-    if (sums_of(tile) > words_) {
-        refuse_size(layer_, kind, "accumulator", sums_of(tile) * board.accumulator.bits.value_or(32) / 8,
-                    board.accumulator.size_kib * 1024);
-    }
+    require_accumulator(layer_, kind, sums_of(tile), board);
     const double needed =
         scratchpad_bytes(TileBytes(problem_, tile), TileCounts(problem_, tile), single_buffered(tile));
     refuse_size(layer_, kind, "scratchpad", needed, board.scratchpad.bytes());

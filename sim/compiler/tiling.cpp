@@ -89,6 +89,13 @@ void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_v
                                      tile == "pinned" ? "pin a smaller tile, or " : "", std::ceil(needed / 128) / 8));
 }
 
+void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums,
+                         const cost::BoardConfig& board) {
+    const cost::AccumulatorConfig& accumulator = board.accumulator;
+    if (sums <= accumulator.words()) return;
+    refuse_size(layer, tile, "accumulator", sums * accumulator.bits.value_or(32) / 8, accumulator.size_kib * 1024);
+}
+
 void require_workspace(const Stage& stage, double bytes) {
     const auto room = static_cast<double>(stage.workspace.free_bytes());
     const double present = stage.context.schedule.board().scratchpad.bytes();

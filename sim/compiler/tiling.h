@@ -28,6 +28,9 @@ isa::Program program_of_stage(const Context& context, graph::LayerId id, const s
 [[noreturn]] void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
                               double present);
 
+/// Refuses a layer whose smallest tile, or pinned tile, has more sums than the accumulator holds.
+void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums, const cost::BoardConfig& board);
+
 /// Loads all of a layer's parameters into the workspace, for the rest of the stage.
 isa::Buffer load_parameters(Stage& stage, graph::LayerId id);
 

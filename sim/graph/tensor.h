@@ -22,7 +22,7 @@ Shape permuted(const Shape& items, const std::vector<std::int64_t>& order);
 Shape with_rank(Shape shape, std::size_t rank);
 Shape without_ones(Shape shape);
 
-/// Immutable floats in C order, shared between copies. They are made on first use, so a timing run never reads them.
+/// Immutable floats in C order, shared between copies. They are made on first use, so a timing run reads no weights.
 class Tensor {
 public:
     /// Absent.

@@ -32,13 +32,6 @@ void make_folder(const fs::path& folder) {
 /// The files read under an `InputGuard`.
 std::vector<fs::path> guarded_inputs;
 
-void refuse_if_input(const fs::path& path) {
-    for (const fs::path& input : guarded_inputs) {
-        if (std::error_code ignored; fs::equivalent(input, path, ignored))
-            throw InputError(place_of(path), "the results would replace this input; write them somewhere else");
-    }
-}
-
 constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP};
 
 /// Puts off the ending signals while it lives.
@@ -120,6 +113,13 @@ void discard_drafts_and_end(int signal) {
 InputGuard::InputGuard() : watch_([](const fs::path& path, std::string_view) { guarded_inputs.push_back(path); }) {}
 
 InputGuard::~InputGuard() { guarded_inputs.clear(); }
+
+void refuse_if_input(const fs::path& path) {
+    for (const fs::path& input : guarded_inputs) {
+        if (std::error_code ignored; fs::equivalent(input, path, ignored))
+            throw InputError(place_of(path), "the results would replace this input; write them somewhere else");
+    }
+}
 
 void discard_drafts_on_signals() {
     for (const int signal : ending_signals) {

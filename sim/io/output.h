@@ -43,6 +43,9 @@ private:
     InputWatch watch_;
 };
 
+/// What writing to this path would do under an `InputGuard`, for a command that should know before its long work.
+void refuse_if_input(const std::filesystem::path& path);
+
 /// From now on, a signal that ends the process first removes its unfinished results.
 void discard_drafts_on_signals();
 

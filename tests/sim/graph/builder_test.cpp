@@ -117,6 +117,14 @@ TEST_CASE("Scales, offsets and clamps fold into a layer without reading weights"
     CHECK(types_of(graph) == "input dense");
     CHECK_FALSE(was_read);
     CHECK(reference::run_float(graph, {{1.25F}})[0] == std::vector<float>{1.25F, 0});
+
+    // Only an offset after a dense layer is read, to see whether it is a mask.
+    was_read = false;
+    Chain image({1, 1, 1});
+    image.then({.op = Conv{2}, .weights = watched({2, 1, 1, 1}, {1, 2})});
+    image.with(BinaryKind::subtract, watched({2, 1, 1}, {1, 3}));
+    CHECK(types_of(image.finish()) == "input conv");
+    CHECK_FALSE(was_read);
 }
 
 TEST_CASE("Nothing folds across a tensor that is shared, an output or quantized") {

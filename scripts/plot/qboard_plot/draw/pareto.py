@@ -72,10 +72,9 @@ def _scale(axes: Axes, points: pd.DataFrame, x: Objective, y: Objective) -> None
     axes.grid()
 
 
-def _draw_constraints(axes: Axes, sweep: Sweep, pair: list[str]) -> list[Line2D]:
+def _draw_constraints(axes: Axes, sweep: Sweep, shown: pd.DataFrame, pair: list[str]) -> list[Line2D]:
     """The limits on these two totals, and the points that ran but broke a limit."""
     handles = []
-    shown = _shown(sweep, pair)
     broke = shown.loc[shown["status"] != "ok", pair]
     if len(broke):
         is_many = len(broke) > _MOST_VECTOR_POINTS
@@ -93,7 +92,9 @@ def _draw_constraints(axes: Axes, sweep: Sweep, pair: list[str]) -> list[Line2D]
     return handles
 
 
-def _draw_points(axes: Axes, sweep: Sweep, front: pd.DataFrame, pair: list[str], color_axis: Levels | None) -> None:
+def _draw_points(
+    axes: Axes, sweep: Sweep, shown: pd.DataFrame, front: pd.DataFrame, pair: list[str], color_axis: Levels | None
+) -> None:
     points = sweep.feasible
     levels = color_axis.of(points) if color_axis else np.zeros(len(points), dtype=np.int64)
     is_many = len(points) > _MOST_VECTOR_POINTS
@@ -125,7 +126,7 @@ def _draw_points(axes: Axes, sweep: Sweep, front: pd.DataFrame, pair: list[str],
             handles.append(
                 Line2D([], [], marker="o", linestyle="", color=MUTED, alpha=alpha, markeredgewidth=0, label=label)
             )
-    handles += _draw_constraints(axes, sweep, pair)
+    handles += _draw_constraints(axes, sweep, shown, pair)
     if color_axis:
         handles += [Line2D([], [], linestyle="", label=text) for text in (" ", color_axis.name)]
         handles += [
@@ -175,9 +176,10 @@ def pareto(sweep: Sweep, levels: list[Levels], x: Objective, y: Objective) -> Pi
     above, below = split_rows(figure, [4.5, key_inches])
     axes = above.subplots()
     colorable = by_influence(sweep, [axis for axis in levels if len(axis.labels) <= len(PALETTE)], [x.name, y.name])
-    _draw_points(axes, sweep, front, [x.name, y.name], colorable[0] if colorable else None)
+    shown = _shown(sweep, [x.name, y.name])
+    _draw_points(axes, sweep, shown, front, [x.name, y.name], colorable[0] if colorable else None)
     axes.step(front[x.name], front[y.name], where="post", color=INK, linewidth=1, zorder=2)
-    _scale(axes, _shown(sweep, [x.name, y.name]), x, y)
+    _scale(axes, shown, x, y)
     title = f"Pareto front: {in_words(y.name)} against {in_words(x.name)}"
     axes.set_title(title)
     places = front[[x.name, y.name]].to_numpy()
