@@ -64,6 +64,12 @@ void add_quantization(CLI::App& command, Arguments& arguments) {
                  "Samples to calibrate on, as .npy");
 }
 
+void add_labels(CLI::App& command, Arguments& arguments, const std::string& help) {
+    command.add_option("--labels", arguments.run.labels, help)->type_name("FILE");
+    command.add_option("--scored-output", arguments.run.scored_output, "The output that holds the class scores")
+        ->type_name("NAME");
+}
+
 void add_jobs(CLI::App& command, Arguments& arguments) {
     command.add_option("-j,--jobs", arguments.run.jobs, "Processes to run on (default: one for each core)")
         ->check(CLI::Range(1, most_jobs));
@@ -102,7 +108,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
     add_network(command, arguments);
     add_repeated(command, "--input", options.inputs, "[NAME=]FILE|random",
                  "Samples to run, as .npy with samples first");
-    command.add_option("--labels", options.labels, "A class number for each sample, as .npy")->type_name("FILE");
+    add_labels(command, arguments, "A class number for each sample, as .npy");
     add_run_options(command, arguments);
     command.callback([&] { arguments.status = run_command(arguments.run_options(), arguments.destination); });
 }
@@ -133,8 +139,7 @@ void add_quantize(CLI::App& app, Arguments& arguments) {
     add_network(command, arguments);
     add_quantization(command, arguments);
     add_board(command, arguments.run.board, arguments);
-    command.add_option("--labels", arguments.run.labels, "A class number for each calibration sample, as .npy")
-        ->type_name("FILE");
+    add_labels(command, arguments, "A class number for each calibration sample, as .npy");
     CLI::Option* max_drop =
         command.add_option("--max-drop", options.max_drop, "Narrow layers while accuracy falls by no more than this")
             ->type_name("POINTS");

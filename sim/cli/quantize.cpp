@@ -28,10 +28,10 @@ quant::Samples open_samples(const runtime::Workload& workload, const runtime::Ru
     throw io::InputError("this needs samples to calibrate on; add --calibration FILE.npy");
 }
 
-std::vector<std::int64_t> read_labels(const graph::Graph& network, const std::string& path, std::int64_t count) {
+std::vector<std::int64_t> read_labels(const graph::Graph& network, const runtime::RunOptions& run, std::int64_t count) {
     std::vector<std::int64_t> values;
-    if (path.empty()) return values;
-    const runtime::Labels labels(path, count, graph::elements_of(network.layers[network.outputs[0].layer].shape));
+    if (run.labels.empty()) return values;
+    const runtime::Labels labels(run.labels, count, network, run.scored_output);
     for (std::int64_t i = 0; i < count; ++i) values.push_back(labels[i]);
     return values;
 }
@@ -82,7 +82,7 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
     const runtime::Workload workload = runtime::load_workload(run);
     const bool is_judged = options.max_drop || !run.labels.empty();
     const quant::Samples samples = open_samples(workload, run, is_judged);
-    const std::vector<std::int64_t> labels = read_labels(workload.network, run.labels, samples.count);
+    const std::vector<std::int64_t> labels = read_labels(workload.network, run, samples.count);
     io::refuse_if_input(options.path);
 
     quant::SearchResult result{.settings = workload.settings};

@@ -114,9 +114,9 @@ const Evaluator::Network& Evaluator::load_network(const runtime::RunOptions& opt
 Evaluator::Loaded& Evaluator::load(const runtime::RunOptions& options) {
     const Network& network = load_network(options);
     const std::int64_t random_samples = options.has_random_inputs() ? options.samples.value_or(options.batch) : 0;
-    const std::string choices =
-        fmt::format("{} {} {} {} {} {}", io::to_json(options.overrides.quant), options.computes_values(),
-                    random_samples, options.samples.value_or(0), options.calibration.size(), options.labels.empty());
+    const std::string choices = fmt::format("{} {} {} {} {} {} {}", io::to_json(options.overrides.quant),
+                                            options.computes_values(), random_samples, options.samples.value_or(0),
+                                            options.calibration.size(), options.labels.empty(), options.scored_output);
     const std::string text = fmt::format("{}\n{}\n{}\n{}", network.options, options.quant, options.labels, choices);
     if (loaded_ && loaded_->options == text) return *loaded_;
 

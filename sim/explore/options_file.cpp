@@ -74,7 +74,7 @@ std::string nearby(const fs::path& path) {
 
 std::vector<std::string> with_option_keys(std::vector<std::string> own_keys) {
     own_keys.insert(own_keys.end(), {"network", "board", "quant", "set", "dim", "timing_only", "batch", "input",
-                                     "labels", "calibration", "samples"});
+                                     "labels", "scored_output", "calibration", "samples"});
     return own_keys;
 }
 
@@ -104,6 +104,8 @@ void set_option(runtime::RunOptions& options, const std::string& key, const io::
         options.inputs = is_random ? std::vector{value.as_text()} : data_files(value);
     } else if (key == "labels") {
         options.labels = existing_file(value);
+    } else if (key == "scored_output") {
+        options.scored_output = value.as_text();
     } else if (key == "calibration") {
         options.calibration = data_files(value);
     } else if (key == "samples") {
@@ -165,6 +167,7 @@ std::string command_line(const runtime::RunOptions& options) {
     if (options.timing_only) line += " --timing-only";
     for (const std::string& file : options.inputs) add("input", nearby(file));
     if (!options.labels.empty()) add("labels", nearby(options.labels));
+    if (!options.scored_output.empty()) add("scored-output", options.scored_output);
     for (const std::string& file : options.calibration) add("calibration", nearby(file));
     if (options.samples) add("samples", std::to_string(*options.samples));
     for (const auto& [key, value] :

@@ -103,6 +103,7 @@ Node make_report(const Findings& findings, const cost::CostModel& model) {
     Node::Map fields{
         {"schema", schema_version},
         {"mode", findings.has_values ? "values" : "timing"},
+        {"warnings", Node::List(findings.warnings.begin(), findings.warnings.end())},
         {"config", findings.config},
         {"cycles", total.cycles},
         {"latency_us", total.cycles / model.config().clock_mhz},

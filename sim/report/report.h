@@ -39,6 +39,9 @@ struct Findings {
     io::Node config;
     std::uint64_t load_cycles = 0;
     std::optional<Accuracy> accuracy;
+    /// Reasons not to trust the run, which only the user can cure. Each is a sentence that names the cause and the
+    /// cure.
+    std::vector<std::string> warnings;
     /// Further top-level fields.
     io::Node::Map details;
     std::vector<LayerRow> layers;

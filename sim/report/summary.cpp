@@ -79,7 +79,10 @@ std::string summary_text(const Node& report) {
     totals.add({"energy", fmt::format("{:.2f} uJ", real("energy_uj"))});
     totals.add({"area", fmt::format("{:.3f} mm2", real("area_mm2"))});
     if (has_values) add_value_rows(totals, report);
-    return layer_table(report) + "\n" + totals.text();
+    std::string warnings;
+    for (const Node& warning : report.at("warnings").as_list())
+        warnings += fmt::format("warning: {}\n", printable(warning.as_text()));
+    return layer_table(report) + "\n" + totals.text() + (warnings.empty() ? "" : "\n" + warnings);
 }
 
 std::string layers_csv(const Node& report) {

@@ -141,26 +141,4 @@ std::map<std::string, Shape> shapes_of_files(const std::vector<std::string>& fil
     return shapes;
 }
 
-Labels::Labels(const std::filesystem::path& path, std::int64_t samples, std::int64_t classes) : file_(path) {
-    const io::Place place = io::place_of(path);
-    if (file_.elements() != samples) {
-        throw io::InputError(place,
-                             fmt::format("it has shape {}, but there are {} samples; give one class number for each",
-                                         graph::to_string(file_.shape()), samples));
-    }
-    for (std::int64_t index = 0; index < samples; ++index) {
-        const double label = read(index);
-        if (label >= 0 && label < static_cast<double>(classes) && label == std::floor(label)) continue;
-        throw io::InputError(
-            place, fmt::format("label {} is {}, but the network has {} outputs; use class numbers from 0 to {}", index,
-                               label, classes, classes - 1));
-    }
-}
-
-double Labels::read(std::int64_t index) const {
-    double label = 0;
-    file_.read(index, std::span(&label, 1));
-    return label;
-}
-
 }  // namespace qboard::runtime

@@ -22,18 +22,4 @@ Dataset random_dataset(const graph::Graph& graph, std::int64_t count);
 /// The shape of each file by the name given to it, or by "".
 std::map<std::string, graph::Shape> shapes_of_files(const std::vector<std::string>& files);
 
-/// One class number for each sample.
-class Labels {
-public:
-    /// Refuses a file that does not have `samples` whole numbers below `classes`.
-    Labels(const std::filesystem::path& path, std::int64_t samples, std::int64_t classes);
-
-    std::int64_t operator[](std::int64_t index) const { return static_cast<std::int64_t>(read(index)); }
-
-private:
-    double read(std::int64_t index) const;
-
-    io::NpyFile file_;
-};
-
 }  // namespace qboard::runtime

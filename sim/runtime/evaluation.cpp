@@ -100,10 +100,7 @@ RunData open_data(const Workload& workload, const RunOptions& options) {
                                ? random_dataset(network, options.samples.value_or(options.batch))
                                : open_dataset(network, options.inputs, "--input")};
     quant::Samples& inputs = data.inputs.samples;
-    if (!options.labels.empty()) {
-        data.labels.emplace(options.labels, inputs.count,
-                            graph::elements_of(network.layers[network.outputs[0].layer].shape));
-    }
+    if (!options.labels.empty()) data.labels.emplace(options.labels, inputs.count, network, options.scored_output);
     inputs.count = std::min(inputs.count, options.samples.value_or(inputs.count));
     if (!options.calibration.empty()) {
         data.calibration = open_dataset(network, options.calibration, "--calibration").samples;
@@ -146,9 +143,9 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
         BatchMessage message(bytes);
         message.add_counts(values);
         for (; message.next(outputs); ++done) {
-            if (values.accuracy && data.labels &&
-                std::ranges::max_element(outputs[0]) - outputs[0].begin() == (*data.labels)[done]) {
-                ++values.accuracy->correct;
+            if (values.accuracy && data.labels) {
+                const reference::Scoring& scoring = data.labels->scoring();
+                if (scoring.predict(outputs[scoring.output]) == (*data.labels)[done]) ++values.accuracy->correct;
             }
             if (listener) listener(outputs);
         }

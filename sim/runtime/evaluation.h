@@ -4,6 +4,7 @@
 #include "sim/runtime/compile.h"
 #include "sim/runtime/dataset.h"
 #include "sim/runtime/driver.h"
+#include "sim/runtime/labels.h"
 #include "sim/runtime/workload.h"
 
 namespace qboard::runtime {

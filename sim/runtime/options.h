@@ -26,6 +26,8 @@ struct RunOptions {
     std::vector<std::string> inputs;
     std::vector<std::string> calibration;
     std::string labels;
+    /// The output that holds the class scores; empty where only one can.
+    std::string scored_output;
     /// Runs at most this many of the inputs.
     std::optional<std::int64_t> samples;
     /// Processes that compute values; 0 for one on each core.

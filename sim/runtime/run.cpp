@@ -45,6 +45,9 @@ void check_options(const RunOptions& options, const quant::Settings& settings) {
     if (options.inputs.empty() && !options.labels.empty() && !options.timing_only) {
         throw io::InputError(io::place_of("--labels"), "there are no samples to label; add --input");
     }
+    if (options.labels.empty() && !options.scored_output.empty() && !options.timing_only) {
+        throw io::InputError(io::place_of("--scored-output"), "there is nothing to score it against; add --labels");
+    }
     if (!options.computes_values() && quant::retries_on_overflow(settings)) {
         throw io::InputError(
             "a retry on overflow takes cycles that depend on the data, so it cannot run timing-only; add --input, "
