@@ -5,9 +5,9 @@
 #include "sim/cli/commands.h"
 #include "sim/import/board.h"
 #include "sim/io/output.h"
-#include "sim/quant/format_search.h"
 #include "sim/quant/layer_kinds.h"
-#include "sim/quant/plan_file.h"
+#include "sim/quant/plan/plan_file.h"
+#include "sim/quant/search/format_search.h"
 #include "sim/report/progress.h"
 #include "sim/report/table.h"
 #include "sim/runtime/findings.h"
@@ -21,10 +21,10 @@ void check_options(const QuantizeOptions& options) {
     }
 }
 
-quant::Samples open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool is_judged) {
+quant::Samples open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool measures_loss) {
     if (!run.calibration.empty())
         return runtime::open_dataset(workload.network, run.calibration, "--calibration").samples;
-    if (!is_judged && !quant::needs_calibration_data(workload.declared, workload.settings)) return {};
+    if (!measures_loss && !quant::needs_calibration_data(workload.declared, workload.settings)) return {};
     throw io::InputError("this needs samples to calibrate on; add --calibration FILE.npy");
 }
 
@@ -80,8 +80,8 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
     const io::InputGuard guard;
     const cost::BoardConfig board = import::load_board(run.board, run.overrides.board);
     const runtime::Workload workload = runtime::load_workload(run);
-    const bool is_judged = options.max_drop || !run.labels.empty();
-    const quant::Samples samples = open_samples(workload, run, is_judged);
+    const bool measures_loss = options.max_drop || !run.labels.empty();
+    const quant::Samples samples = open_samples(workload, run, measures_loss);
     const std::vector<std::int64_t> labels = read_labels(workload.network, run, samples.count);
     io::refuse_if_input(options.path);
 
@@ -94,12 +94,13 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
                         result.first_cost > 0 ? 100 * result.cost / result.first_cost : 100, result.first_cost);
     } else {
         result.plan = calibrate(workload, samples);
-        if (is_judged) result.verdict = quant::Judge(result.plan, samples, samples.count, labels).judge(result.plan);
+        if (measures_loss)
+            result.loss = quant::AccuracyProbe(result.plan, samples, samples.count, labels).compare(result.plan);
     }
-    if (is_judged) {
+    if (measures_loss) {
         findings +=
             fmt::format("drop: {:.2f} points {} on the calibration samples, and likely under {:.2f} on others\n",
-                        result.verdict.drop, labels.empty() ? "estimated" : "measured", result.verdict.likely_bound());
+                        result.loss.drop, labels.empty() ? "estimated" : "measured", result.loss.likely_bound());
     }
     compiler::check_accumulator(result.plan, board);
     const std::string table = layer_table(result.plan, quant::measure(result.plan, result.settings, samples));

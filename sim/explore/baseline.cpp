@@ -8,7 +8,7 @@
 #include "sim/import/board.h"
 #include "sim/io/text.h"
 #include "sim/io/version.h"
-#include "sim/quant/fingerprint.h"
+#include "sim/quant/plan/fingerprint.h"
 #include "sim/runtime/findings.h"
 #include "sim/runtime/run.h"
 

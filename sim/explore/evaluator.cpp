@@ -11,8 +11,8 @@
 #include "sim/io/input_watch.h"
 #include "sim/io/memory.h"
 #include "sim/io/overrides.h"
-#include "sim/quant/plan_file.h"
-#include "sim/quant/retry.h"
+#include "sim/quant/plan/plan_file.h"
+#include "sim/quant/plan/retry.h"
 #include "sim/runtime/findings.h"
 #include "sim/runtime/run.h"
 

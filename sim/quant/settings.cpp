@@ -4,7 +4,7 @@
 
 #include "sim/io/fields.h"
 #include "sim/io/presets.h"
-#include "sim/quant/plan_file.h"
+#include "sim/quant/plan/plan_file.h"
 
 namespace qboard::quant {
 namespace {

@@ -4,8 +4,8 @@
 #include "sim/compiler/parameters.h"
 #include "sim/compiler/programs.h"
 #include "sim/io/memory.h"
-#include "sim/quant/encodings.h"
-#include "sim/quant/retry.h"
+#include "sim/quant/calibrate/encodings.h"
+#include "sim/quant/plan/retry.h"
 
 namespace qboard::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #include "sim/compiler/programs.h"
 #include "sim/compiler/twins.h"
 #include "sim/graph/limits.h"
-#include "sim/quant/retry.h"
+#include "sim/quant/plan/retry.h"
 #include "sim/report/progress.h"
 #include "sim/runtime/workers.h"
 

@@ -1,7 +1,7 @@
 #include "sim/runtime/findings.h"
 
 #include "sim/import/board.h"
-#include "sim/quant/format_search.h"
+#include "sim/quant/search/format_search.h"
 
 namespace qboard::runtime {
 namespace {

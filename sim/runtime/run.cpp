@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "sim/import/board.h"
-#include "sim/quant/retry.h"
+#include "sim/quant/plan/retry.h"
 #include "sim/report/summary.h"
 #include "sim/report/trace.h"
 #include "sim/runtime/findings.h"

@@ -3,11 +3,11 @@
 #include <cmath>
 
 #include "sim/io/mapped_file.h"
-#include "sim/quant/cosine_search.h"
-#include "sim/quant/format_search.h"
-#include "sim/quant/kernels.h"
-#include "sim/quant/plan_file.h"
-#include "sim/quant/retry.h"
+#include "sim/quant/calibrate/cosine_search.h"
+#include "sim/quant/calibrate/kernels.h"
+#include "sim/quant/plan/plan_file.h"
+#include "sim/quant/plan/retry.h"
+#include "sim/quant/search/format_search.h"
 #include "tests/sim/quant/fixtures.h"
 
 namespace qboard::quant {
@@ -239,7 +239,7 @@ TEST_CASE("the search narrows what the goal allows, and nothing that is pinned")
     CHECK(loose.first_cost == 216 + 576 + 1280);
     CHECK(loose.cost == 216 + (576 + 1280) / 4.0);
     const SearchResult tight = search_formats(graph, start, samples, {.max_drop = 0.5});
-    CHECK(tight.verdict.drop <= 0.5);
+    CHECK(tight.loss.drop <= 0.5);
     CHECK(tight.cost > loose.cost);
     CHECK(tight.cost < loose.first_cost);
 }

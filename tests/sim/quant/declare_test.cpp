@@ -1,4 +1,4 @@
-#include "sim/quant/format_search.h"
+#include "sim/quant/search/format_search.h"
 #include "tests/sim/quant/fixtures.h"
 
 namespace qboard::quant {

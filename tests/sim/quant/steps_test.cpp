@@ -1,4 +1,4 @@
-#include "sim/quant/steps.h"
+#include "sim/quant/calibrate/steps.h"
 
 #include "models/numeric/instruction_set.h"
 
@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "models/numeric/convert.h"
-#include "sim/quant/distribution.h"
-#include "sim/quant/weighted_sums.h"
+#include "sim/quant/calibrate/distribution.h"
+#include "sim/quant/calibrate/weighted_sums.h"
 #include "sim/reference/products.h"
 #include "tests/sim/quant/fixtures.h"
 

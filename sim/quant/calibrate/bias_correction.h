@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/quant/calibrate/fake_quantization.h"
+#include "sim/quant/settings.h"
+
+namespace qboard::quant {
+
+/// The correction that a layer gets: never `automatic`, and `none` unless calibration chose its weights' steps.
+BiasCorrection correction_for(const graph::Plan& plan, graph::LayerId id, const Settings& settings);
+
+/// Takes out of `biases` what rounding the weights adds to each channel's mean, given the input's channel means.
+void correct_for_weights(const graph::Plan& plan, graph::LayerId id, std::span<const double> input_means,
+                         std::span<double> biases);
+
+/// Takes out of `biases` the amount by which each channel's mean in `outputs` exceeds that in `targets`.
+void correct_for_outputs(const graph::Layer& layer, const Batch& outputs, const Batch& targets,
+                         std::span<double> biases);
+
+}  // namespace qboard::quant

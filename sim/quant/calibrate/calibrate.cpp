@@ -1,0 +1,84 @@
+#include "sim/quant/calibrate/calibrate.h"
+
+#include "sim/quant/calibrate/bias_correction.h"
+#include "sim/quant/calibrate/encodings.h"
+#include "sim/quant/calibrate/input_clipping.h"
+#include "sim/quant/calibrate/refinement.h"
+#include "sim/quant/plan/derive.h"
+#include "sim/quant/plan/plan_file.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::LayerId;
+
+Progress part_of(const Progress& whole, double from, double to) {
+    if (!whole) return {};
+    return [&whole, from, to](double share) { whole(from + share * (to - from)); };
+}
+
+}  // namespace
+
+bool needs_calibration_data(const graph::Plan& declared, const Settings& settings) {
+    if (settings.saved_plan) return false;
+    for (LayerId id = 0; id < declared.layers.size(); ++id) {
+        if (step_comes_from_data(declared, id) || correction_for(declared, id, settings) != BiasCorrection::none)
+            return true;
+        const bool has_free_weights = declared.layers[id].weight_source == graph::StepSource::calibrated;
+        if (has_free_weights && settings.calibration.method == Method::cosine) return true;
+    }
+    return false;
+}
+
+std::int64_t samples_to_use(const Settings& settings, const Samples& samples) {
+    constexpr std::int64_t cosine_samples = 50;
+    const CalibrationSettings& calibration = settings.calibration;
+    return std::min(samples.count, calibration.samples.value_or(calibration.method == Method::cosine ? cosine_samples
+                                                                                                     : samples.count));
+}
+
+Observations observe(const graph::Plan& declared, const Settings& settings, const Samples& samples,
+                     const Progress& progress) {
+    for (LayerId id = 0; id < declared.layers.size(); ++id) require_usable_weights(declared, id);
+    if (!needs_calibration_data(declared, settings)) return {};
+    if (samples.count == 0)
+        throw io::InputError(samples.place, "there are no samples to calibrate on; give at least one");
+    return {declared, samples, samples_to_use(settings, samples), progress};
+}
+
+graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const Observations& observations,
+                               const Samples& samples, const Hooks& hooks) {
+    const bool refines = needs_refinement(settings) && observations.has_samples();
+    choose_output_encodings(plan, settings, observations);
+    if (settings.calibration.method == Method::least_error && settings.calibration.clips_outlying_inputs) {
+        clip_outlying_inputs(plan, observations, samples, samples_to_use(settings, samples));
+    }
+    Biases biases(plan.layers.size());
+    for (LayerId id = 0; id < plan.layers.size(); ++id) {
+        const graph::Layer& layer = plan.graph.layers[id];
+        biases[id] = model_biases(layer);
+        if (plan.layers[id].weight_source != graph::StepSource::calibrated) continue;
+        choose_weight_encoding(plan, id, settings, hooks.selections);
+        if (!refines && correction_for(plan, id, settings) == BiasCorrection::weights) {
+            correct_for_weights(plan, id, observations.input_means(layer), biases[id]);
+        }
+    }
+    if (refines)
+        refine(plan, biases, settings, observations, samples, samples_to_use(settings, samples), hooks.progress);
+    for (LayerId id = 0; id < plan.layers.size(); ++id) derive_numbers(plan, id, biases[id]);
+    plan.is_calibrated = true;
+    return plan;
+}
+
+graph::Plan calibrate(const graph::Plan& declared, const Settings& settings, const Samples& samples,
+                      const Hooks& hooks) {
+    const double observing = settings.calibration.method == Method::cosine ? 0.01
+                             : needs_refinement(settings)                  ? 0.3
+                                                                           : 1;
+    const Observations observations = observe(declared, settings, samples, part_of(hooks.progress, 0, observing));
+    if (settings.saved_plan) return restore_plan(*settings.saved_plan, declared, hooks.selections);
+    return calibrate_observed(declared, settings, observations, samples,
+                              {hooks.selections, part_of(hooks.progress, observing, 1)});
+}
+
+}  // namespace qboard::quant

@@ -1,0 +1,165 @@
+#include "sim/quant/calibrate/fake_quantization.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/quant/calibrate/kernels.h"
+#include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan/derive.h"
+#include "sim/reference/walk.h"
+
+namespace qboard::quant {
+namespace {
+
+void round_blocks(const numeric::Format& format, double step, std::span<float> line) {
+    const int element_exponent = std::ilogb(static_cast<double>(numeric::highest_level(format)));
+    for (std::size_t first = 0; first < line.size(); first += numeric::block_size) {
+        const std::span<float> block =
+            line.subspan(first, std::min<std::size_t>(numeric::block_size, line.size() - first));
+        const double peak = range_of(block).peak() / step;
+        if (!(peak > 0)) continue;
+        const int shift =
+            std::clamp<int>(std::ilogb(std::min(peak, 0x1p100)) - element_exponent, 0, format.block_shift_limit);
+        round_to_grid({format, std::ldexp(step, shift)}, block, block);
+    }
+}
+
+/// MX blocks run along the middle axis of `blocks`.
+void round_values(const numeric::Format& format, double step, reference::AxisSplit blocks, std::span<float> values) {
+    if (format.is_block_scaled()) {
+        reference::change_lines(values, blocks, [&](std::span<float> line) { round_blocks(format, step, line); });
+    } else if (!format.is_float()) {
+        round_to_grid({format, step}, values, values);
+    }
+}
+
+/// For each layer, whether codes are made straight from it.
+std::vector<bool> find_converted(const graph::Plan& plan) {
+    std::vector<bool> is_converted(plan.layers.size());
+    for (const graph::Layer& layer : plan.graph.layers) {
+        if (layer.as<graph::Convert>()) is_converted[layer.inputs[0]] = true;
+    }
+    return is_converted;
+}
+
+}  // namespace
+
+std::int64_t peak_live_elements(const graph::Graph& graph) {
+    const auto expiring = reference::expiring_tensors(graph);
+    std::int64_t live = 0;
+    std::int64_t peak = 1;
+    for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
+        live += graph::elements_of(graph.layers[id].shape);
+        peak = std::max(peak, live);
+        for (const graph::LayerId expired : expiring[id]) live -= graph::elements_of(graph.layers[expired].shape);
+    }
+    return peak;
+}
+
+Tensors read_inputs(const graph::Plan& plan, const Samples& samples, std::int64_t first, std::int64_t count) {
+    const std::vector<graph::LayerId> inputs = plan.graph.inputs();
+    const std::vector<bool> is_converted = find_converted(plan);
+    Tensors batches(inputs.size());
+    for (std::int64_t index = first; index < first + count; ++index) {
+        std::vector<Floats> sample = samples.read(index);
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            // An additive mask may hold minus infinity.
+            const auto is_mask_value = [](float value) { return value < HUGE_VALF; };
+            if (!range_of(sample.at(i)).is_finite &&
+                (is_converted[inputs[i]] || !std::ranges::all_of(sample[i], is_mask_value))) {
+                throw io::InputError(samples.place, fmt::format("calibration sample {} holds NaN or infinity; remove "
+                                                                "that sample or mend its values",
+                                                                index));
+            }
+            batches[i].push_back(std::move(sample[i]));
+        }
+    }
+    return batches;
+}
+
+void for_each_batch(const graph::Plan& plan, const Samples& samples, std::int64_t count,
+                    const std::function<void(const Tensors& inputs, std::int64_t done)>& use) {
+    constexpr std::int64_t batch_elements = std::int64_t{1} << 19;
+    const std::int64_t size = std::clamp<std::int64_t>(batch_elements / peak_live_elements(plan.graph), 1, 64);
+    for (std::int64_t first = 0; first < count; first += size) {
+        use(read_inputs(plan, samples, first, std::min(size, count - first)), std::min(first + size, count));
+    }
+}
+
+Tensors run_network(const graph::Graph& graph, const Tensors& inputs, const RunLayer& run) {
+    return reference::walk<Batch>(
+        graph, [&](graph::LayerId, std::size_t position) { return inputs[position]; },
+        [&](graph::LayerId id, const Tensors& tensors) { return run(id, tensors, inputs.at(0).size()); });
+}
+
+Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const Batch& input, FloatView weights,
+                   FloatView biases, numeric::Clamp clamp) {
+    WeightedSums sums(graph, layer);
+    Batch output(input.size());
+    for (std::size_t i = 0; i < input.size(); ++i) {
+        sums.set_input(input[i]);
+        sums.multiply(weights, output[i]);
+        reference::add_bias(layer, biases, clamp, output[i]);
+    }
+    return output;
+}
+
+Batch run_in_floats(const graph::Graph& graph, graph::LayerId id, const Tensors& tensors, std::size_t count) {
+    const graph::Layer& layer = graph.layers[id];
+    Batch output;
+    if (has_weight_matrix(layer)) {
+        output = run_weighted(graph, layer, tensors[layer.inputs[0]], layer.weights.values(),
+                              reference::values_or_none(layer.bias), layer.activation);
+    }
+    for (std::size_t i = output.size(); i < count; ++i) {
+        const auto inputs = reference::views_of_inputs(layer, tensors, [&](const Batch& b) { return FloatView(b[i]); });
+        output.push_back(reference::run_float_layer(graph, layer, inputs));
+    }
+    // A model that came quantized may leave its ReLUs to the ranges of its codes.
+    if (const auto& fixed = layer.fixed_output; fixed && !fixed->format.is_float()) {
+        const numeric::Clamp range{static_cast<double>(numeric::lowest_level(fixed->format)) * fixed->step(),
+                                   static_cast<double>(numeric::highest_level(fixed->format)) * fixed->step()};
+        for (Floats& values : output) reference::clamp_values(range, values);
+    }
+    return output;
+}
+
+void round_channel(const graph::Layer& layer, const graph::Encoding& encoding, std::size_t channel,
+                   std::span<float> rounded) {
+    const reference::AxisSplit split = reference::split_at(layer.weights.shape(), 1);
+    std::ranges::copy(layer.weights.values().subspan(channel * rounded.size(), rounded.size()), rounded.begin());
+    round_values(encoding.format, encoding.step(channel), {1, split.length, split.inner}, rounded);
+}
+
+Floats rounded_weights(const graph::Layer& layer, const graph::Encoding& encoding) {
+    Floats weights(layer.weights.values().size());
+    const std::size_t terms = weights.size() / layer.weights.shape()[0];
+    for (std::size_t channel = 0; channel * terms < weights.size(); ++channel) {
+        round_channel(layer, encoding, channel, std::span(weights).subspan(channel * terms, terms));
+    }
+    return weights;
+}
+
+void round_output(const graph::Plan& plan, graph::LayerId id, Batch& batch) {
+    const graph::LayerPlan& numbers = plan.layers[id];
+    const reference::AxisSplit blocks = reference::split_at(plan.graph.layers[id].shape, numbers.block_axis);
+    for (Floats& values : batch) round_values(numbers.output.format, numbers.output.step(), blocks, values);
+}
+
+Batch run_unrounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    if (!has_weight_matrix(layer)) return run_in_floats(plan.graph, id, tensors, count);
+    const std::vector<double> biases = planned_biases(plan, id);
+    return run_weighted(plan.graph, layer, tensors[layer.inputs[0]], rounded_weights(layer, plan.layers[id].weights),
+                        Floats(biases.begin(), biases.end()), layer.activation);
+}
+
+Batch run_rounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
+    Batch output = run_unrounded(plan, id, tensors, count);
+    round_output(plan, id, output);
+    return output;
+}
+
+}  // namespace qboard::quant

@@ -1,0 +1,66 @@
+#include "sim/quant/calibrate/input_clipping.h"
+
+#include <algorithm>
+
+#include "sim/quant/calibrate/fake_quantization.h"
+#include "sim/quant/calibrate/steps.h"
+#include "sim/quant/declare/signs.h"
+#include "sim/quant/layer_kinds.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::LayerId;
+
+constexpr double outlying_peak = 6;
+constexpr double required_gain = 2;
+constexpr std::int64_t most_samples = 100;
+/// Fewer could not show whether the outliers matter.
+constexpr std::int64_t least_samples = 16;
+
+/// For each step of the Convert, the error of the outputs when nothing else is rounded.
+std::vector<Comparison> output_errors(graph::Plan& plan, LayerId convert, const std::vector<double>& steps,
+                                      const Samples& samples, std::int64_t count) {
+    std::vector<Comparison> errors(steps.size());
+    for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t) {
+        const auto run = [&](bool rounds) {
+            return run_network(plan.graph, inputs, [&](LayerId id, const Tensors& tensors, std::size_t size) {
+                return rounds && id == convert ? run_rounded(plan, id, tensors, size)
+                                               : run_in_floats(plan.graph, id, tensors, size);
+            });
+        };
+        const Tensors expected = run(false);
+        for (std::size_t i = 0; i < steps.size(); ++i) {
+            plan.layers[convert].output.steps = {steps[i]};
+            const Tensors found = run(true);
+            for (const graph::Output& output : plan.graph.outputs) {
+                for (std::size_t sample = 0; sample < found[output.layer].size(); ++sample) {
+                    errors[i].add(expected[output.layer][sample], found[output.layer][sample]);
+                }
+            }
+        }
+    });
+    return errors;
+}
+
+}  // namespace
+
+void clip_outlying_inputs(graph::Plan& plan, const Observations& observations, const Samples& samples,
+                          std::int64_t count) {
+    for (LayerId id = 0; id < plan.layers.size() && count >= least_samples; ++id) {
+        graph::Encoding& encoding = plan.layers[id].output;
+        if (!converts_input(plan.graph, id) || !step_comes_from_data(plan, id) || encoding.format.is_block_scaled())
+            continue;
+        const Distribution& seen = observations.of_output(plan, id).distribution;
+        if (seen.range().peak() <= outlying_peak * seen.root_mean_square()) continue;
+        std::vector<double> steps{encoding.step()};
+        for (int tenths = 9; tenths >= 2; --tenths)
+            steps.push_back(step_for_peak(encoding.format, seen.range().peak() * tenths / 10.0));
+        const std::vector<Comparison> errors = output_errors(plan, id, steps, samples, std::min(count, most_samples));
+        const auto best = std::ranges::min_element(errors, {}, &Comparison::noise);
+        encoding.steps = {steps[best->noise * required_gain < errors[0].noise ? best - errors.begin() : 0]};
+    }
+    pass_on_encodings(plan);
+}
+
+}  // namespace qboard::quant

@@ -1,0 +1,158 @@
+#include "sim/quant/calibrate/refinement.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/quant/calibrate/bias_correction.h"
+#include "sim/quant/calibrate/cosine_search.h"
+#include "sim/quant/calibrate/steps.h"
+#include "sim/quant/declare/signs.h"
+#include "sim/quant/layer_kinds.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::LayerId;
+using graph::StepSource;
+
+constexpr std::int64_t held_bytes = std::int64_t{512} << 20;
+
+class Refinement {
+public:
+    Refinement(graph::Plan& plan, Biases& biases, const Settings& settings, const Observations& observations)
+        : plan_(plan),
+          biases_(biases),
+          settings_(settings),
+          observations_(observations),
+          floats_(plan.layers.size()),
+          quantized_(plan.layers.size()),
+          is_rounded_(plan.layers.size()),
+          is_frozen_(plan.layers.size()) {}
+
+    void run(Tensors inputs, const Progress& progress) {
+        count_ = inputs.at(0).size();
+        const auto expiring = reference::expiring_tensors(plan_.graph);
+        std::size_t next_input = 0;
+        for (LayerId id = 0; id < plan_.layers.size(); ++id) {
+            const graph::Layer& layer = plan_.graph.layers[id];
+            if (layer.as<graph::Input>()) {
+                quantized_[id] = floats_[id] = std::move(inputs[next_input++]);
+            } else if (has_weight_matrix(layer)) {
+                visit_weighted(id);
+            } else {
+                visit_other(id);
+            }
+            if (settings_.calibration.method == Method::power_of_two && has_free_step(id)) choose_fraction_length(id);
+            for (const LayerId expired : expiring[id]) {
+                floats_[expired].clear();
+                quantized_[expired].clear();
+            }
+            if (progress) progress(static_cast<double>(id + 1) / static_cast<double>(plan_.layers.size()));
+        }
+        pass_on_encodings(plan_);
+    }
+
+private:
+    bool has_free_step(LayerId id) const {
+        return step_comes_from_data(plan_, id) && !plan_.layers[id].output.format.is_block_scaled();
+    }
+
+    /// A tensor is rounded when it is first computed on, and its step is final from then on.
+    void round_tensor(LayerId id) {
+        if (is_rounded_[id]) return;
+        const LayerId owner = encoding_owner(plan_, id);
+        plan_.layers[id].output = plan_.layers[owner].output;
+        round_output(plan_, id, quantized_[id]);
+        is_rounded_[id] = is_frozen_[owner] = true;
+    }
+
+    void visit_other(LayerId id) {
+        if (plan_.layers[id].output_source != StepSource::inherited) {
+            for (const LayerId input : plan_.graph.layers[id].inputs) round_tensor(input);
+        }
+        floats_[id] = run_in_floats(plan_.graph, id, floats_, count_);
+        quantized_[id] = run_in_floats(plan_.graph, id, quantized_, count_);
+    }
+
+    void visit_weighted(LayerId id) {
+        const graph::Layer& layer = plan_.graph.layers[id];
+        const LayerId input = layer.inputs[0];
+        const FloatView bias = reference::values_or_none(layer.bias);
+        floats_[id] = run_weighted(plan_.graph, layer, floats_[input], layer.weights.values(), bias, {});
+        if (settings_.calibration.method == Method::cosine) search_cosine(id);
+        round_tensor(input);
+
+        quantized_[id] = run_weighted(plan_.graph, layer, quantized_[input],
+                                      rounded_weights(layer, plan_.layers[id].weights), bias, {});
+        std::vector<double> changes(biases_[id].size());
+        const BiasCorrection correction = correction_for(plan_, id, settings_);
+        if (correction == BiasCorrection::outputs) correct_for_outputs(layer, quantized_[id], floats_[id], changes);
+        if (correction == BiasCorrection::weights)
+            correct_for_weights(plan_, id, observations_.input_means(layer), changes);
+        std::ranges::transform(biases_[id], changes, biases_[id].begin(), std::plus<>{});
+
+        const Floats offsets(changes.begin(), changes.end());
+        for (Floats& values : quantized_[id]) reference::add_bias(layer, offsets, layer.activation, values);
+        for (Floats& values : floats_[id]) reference::clamp_values(layer.activation, values);
+    }
+
+    void search_cosine(LayerId id) {
+        const graph::Layer& layer = plan_.graph.layers[id];
+        graph::LayerPlan& numbers = plan_.layers[id];
+        const LayerId input = layer.inputs[0];
+        const LayerId owner = encoding_owner(plan_, input);
+        graph::Encoding& encoding = plan_.layers[owner].output;
+        const bool searches_input = has_free_step(owner) && !is_frozen_[owner];
+        if (searches_input) {
+            const float peak = observations_.of_output(plan_, owner).distribution.range().peak();
+            encoding.steps = {step_for_peak(encoding.format, peak)};
+        } else {
+            round_tensor(input);
+        }
+        const bool searches_weights = numbers.weight_source == StepSource::calibrated && !numbers.power_of_two_steps;
+        search_steps({plan_.graph, layer, quantized_[input], floats_[id], searches_weights, searches_input,
+                      settings_.calibration.rounds},
+                     numbers.weights, encoding);
+    }
+
+    void choose_fraction_length(LayerId id) {
+        graph::Encoding& encoding = plan_.layers[id].output;
+        std::vector<int> lengths;
+        for (const Floats& output : quantized_[id]) {
+            const Values values = values_of(output);
+            if (!values.range.is_finite) continue;
+            if (const auto length = fraction_length(encoding.format, values, settings_.calibration.policy)) {
+                lengths.push_back(*length);
+            }
+        }
+        const int length = combine_fraction_lengths(encoding.format, lengths, settings_.calibration.combine);
+        encoding.steps = {std::ldexp(1.0, -length)};
+    }
+
+    graph::Plan& plan_;
+    Biases& biases_;
+    const Settings& settings_;
+    const Observations& observations_;
+    std::size_t count_ = 0;
+    Tensors floats_;
+    Tensors quantized_;
+    std::vector<bool> is_rounded_;
+    std::vector<bool> is_frozen_;
+};
+
+}  // namespace
+
+bool needs_refinement(const Settings& settings) {
+    const CalibrationSettings& calibration = settings.calibration;
+    return calibration.method == Method::cosine || calibration.method == Method::power_of_two ||
+           calibration.bias_correction == BiasCorrection::outputs;
+}
+
+void refine(graph::Plan& plan, Biases& biases, const Settings& settings, const Observations& observations,
+            const Samples& samples, std::int64_t count, const Progress& progress) {
+    const std::int64_t sample_bytes = 2 * peak_live_elements(plan.graph) * static_cast<std::int64_t>(sizeof(float));
+    const std::int64_t held = std::clamp<std::int64_t>(held_bytes / sample_bytes, 1, count);
+    Refinement(plan, biases, settings, observations).run(read_inputs(plan, samples, 0, held), progress);
+}
+
+}  // namespace qboard::quant

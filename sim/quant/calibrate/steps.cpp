@@ -1,0 +1,73 @@
+#include "sim/quant/calibrate/steps.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace qboard::quant {
+namespace {
+
+constexpr int most_fraction_bits = 64;
+
+/// The index of the step with the least error, among `count` that fall. Ties go to the first.
+template <class StepAt>
+int least_error_index(const numeric::Format& format, const Values& values, int count, StepAt step_at) {
+    int best = 0;
+    double least = HUGE_VAL;
+    for (int i = 0; i < count; ++i) {
+        const RoundingError error = rounding_error({format, step_at(i)}, values.values, values.counts);
+        if (error.total < least) {
+            best = i;
+            least = error.total;
+        }
+        if (error.saturation >= least) break;
+    }
+    return best;
+}
+
+}  // namespace
+
+double step_for_peak(const numeric::Format& format, double peak) {
+    return (peak > 0 ? peak : 1) / static_cast<double>(numeric::highest_level(format));
+}
+
+double least_error_step(const numeric::Format& format, const Values& values) {
+    const double widest = step_for_peak(format, values.range.peak());
+    const auto step_at = [&](int i) { return widest * ((50 - i) / 50.0); };
+    return step_at(least_error_index(format, values, 41, step_at));
+}
+
+std::optional<int> fraction_length(const numeric::Format& format, const Values& values, FractionPolicy policy) {
+    if (values.range.peak() == 0) return std::nullopt;
+    const int safe = numeric::no_overflow_fraction_bits(format, values.range.lowest, values.range.highest);
+    if (policy == FractionPolicy::no_overflow) return safe;
+    const int count = std::min<int>(format.bits, most_fraction_bits + 1 - safe);
+    return safe + least_error_index(format, values, count, [&](int i) { return std::ldexp(1.0, -safe - i); });
+}
+
+int combine_fraction_lengths(const numeric::Format& format, std::vector<int> lengths, Combination combination) {
+    if (lengths.empty()) return std::ilogb(static_cast<double>(numeric::highest_level(format))) + 1;
+    std::ranges::sort(lengths);
+    if (combination == Combination::median) return lengths[(lengths.size() - 1) / 2];
+    if (combination == Combination::mean) {
+        const double mean = std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
+        return static_cast<int>(std::ceil(mean - 0.5));
+    }
+    return std::ranges::max(lengths, {}, [&](int length) {
+        return std::ranges::upper_bound(lengths, length) - std::ranges::lower_bound(lengths, length);
+    });
+}
+
+double block_step(const numeric::Format& format, double peak) {
+    return numeric::select_format({.highest = peak}, {.format = format}).step;
+}
+
+double choose_step(const numeric::Format& format, const Values& values, const CalibrationSettings& settings) {
+    if (format.is_block_scaled()) return block_step(format, values.range.peak());
+    if (settings.method == Method::least_error) return least_error_step(format, values);
+    if (settings.method != Method::power_of_two) return step_for_peak(format, values.range.peak());
+    const std::optional<int> length = fraction_length(format, values, settings.policy);
+    return std::ldexp(1.0, -(length ? *length : combine_fraction_lengths(format, {}, settings.combine)));
+}
+
+}  // namespace qboard::quant

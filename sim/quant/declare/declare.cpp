@@ -1,0 +1,322 @@
+#include <algorithm>
+#include <cmath>
+
+#include "sim/graph/names.h"
+#include "sim/quant/declare/accumulators.h"
+#include "sim/quant/declare/blocks.h"
+#include "sim/quant/declare/format_requests.h"
+#include "sim/quant/declare/signs.h"
+#include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan/plan_file.h"
+#include "sim/quant/plan/retry.h"
+#include "sim/quant/planner.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::Layer;
+using graph::LayerId;
+using graph::LayerPlan;
+using graph::StepSource;
+using Axis = BlockAxes::Axis;
+
+/// A layer of the plan, where a plain `LayerId` is one of the source graph.
+using PlanId = LayerId;
+
+bool has_fixed_step(const Storage& storage) {
+    return storage.fixed || storage.spec.fraction_bits || storage.is_float();
+}
+
+graph::Encoding declared_encoding(const Storage& storage) {
+    if (storage.fixed) return *storage.fixed;
+    return {storage.spec.format, {std::ldexp(1.0, -storage.spec.fraction_bits.value_or(0))}};
+}
+
+/// Builds a plan's graph in one pass over the source's layers. Each layer gets the storage that was requested for it,
+/// and where a reader cannot take a tensor as it is stored, a Convert goes between them. Movers compute nothing, so
+/// they inherit their input's encoding instead. No value is read, so every calibration has the same layers and cycles.
+class Declaration {
+public:
+    Declaration(const graph::Graph& graph, const Settings& settings)
+        : source_(graph),
+          settings_(settings),
+          requests_(find_format_requests(graph, settings)),
+          blocks_(graph),
+          placed_(graph.layers.size()) {
+        for (const Layer& layer : graph.layers) names_.take(layer.name);
+        find_float_readers();
+    }
+
+    graph::Plan build() && {
+        plan_.graph.name = source_.name;
+        plan_.came_quantized = came_quantized(source_);
+        for (LayerId id = 0; id < source_.layers.size(); ++id) placed_[id] = place(id);
+        for (const graph::Output& output : source_.outputs) {
+            plan_.graph.outputs.push_back({output.name, converted(placed_[output.layer], {})});
+        }
+        declare_accumulators(plan_);
+        return std::move(plan_);
+    }
+
+private:
+    struct Conversion {
+        Storage storage;
+        Axis axis;
+        PlanId result = 0;
+    };
+
+    /// What is known of each tensor of the plan.
+    struct Tensor {
+        /// What was asked for, even if the tensor cannot hold blocks.
+        Storage storage;
+        std::vector<Conversion> conversions;
+    };
+
+    /// A mover that nothing else binds works on whatever it is given.
+    bool is_flexible(LayerId id) const {
+        return is_mover(source_.layers[id]) && !requests_[id].is_explicit && !requests_[id].needs_floats;
+    }
+
+    /// Looks ahead through flexible movers, so that floats are not rounded only to be made floats again.
+    void find_float_readers() {
+        has_float_reader_.resize(source_.layers.size());
+        reaches_output_.resize(source_.layers.size());
+        for (const graph::Output& output : source_.outputs) reaches_output_[output.layer] = true;
+        for (LayerId id = source_.layers.size(); id-- > 0;) {
+            for (const LayerId input : source_.layers[id].inputs) {
+                if (is_flexible(id) ? has_float_reader_[id] : requests_[id].output.is_float()) {
+                    has_float_reader_[input] = true;
+                }
+                if (is_flexible(id) && reaches_output_[id]) reaches_output_[input] = true;
+            }
+        }
+    }
+
+    const graph::Encoding& encoding(PlanId id) const { return plan_.layers[id].output; }
+    bool holds_floats(PlanId id) const { return encoding(id).format.is_float(); }
+
+    /// Whether the step is a power of two whatever the data, so that a conversion may be priced as shifts alone.
+    bool has_power_of_two_steps(const Storage& storage) const {
+        if (storage.fixed) {
+            int exponent = 0;
+            return std::ranges::all_of(storage.fixed->steps, [&](double s) { return std::frexp(s, &exponent) == 0.5; });
+        }
+        return has_fixed_step(storage) || storage.spec.format.is_block_scaled() ||
+               settings_.calibration.method == Method::power_of_two;
+    }
+
+    /// Adds a layer with an encoding of its own. `axis` is that of its MX blocks, if it can hold any.
+    PlanId append(Layer layer, std::vector<PlanId> inputs, const Storage& wanted, Axis axis = std::nullopt) {
+        Storage storage = wanted;
+        if (storage.spec.format.is_block_scaled() && !axis) storage.spec = {without_blocks(storage.spec.format)};
+        const numeric::Format& format = storage.spec.format;
+        LayerPlan numbers{.output = declared_encoding(storage), .power_of_two_steps = has_power_of_two_steps(storage)};
+        numbers.block_axis = format.is_block_scaled() ? axis.value_or(0) : 0;
+        numbers.output_source = has_fixed_step(storage) ? StepSource::fixed : StepSource::calibrated;
+        numbers.automatic_output = storage.spec.is_automatic;
+        numbers.may_be_unsigned = settings_.activations.allows_unsigned && !has_fixed_step(storage) &&
+                                  format.kind == numeric::FormatKind::integer && !format.is_block_scaled();
+        numbers.widened_because = storage.widened_because;
+        if (layer.as<graph::Concat>()) {
+            // A part is copied as it is only if its step is known now to be the output's.
+            for (const PlanId input : inputs) {
+                const bool is_known = plan_.layers[encoding_owner(plan_, input)].output_source == StepSource::fixed;
+                numbers.rescales.push_back(!is_known || retries_on_overflow(settings_) || !has_fixed_step(storage) ||
+                                           encoding(input) != numbers.output);
+            }
+        }
+        layer.inputs = std::move(inputs);
+        plan_.graph.layers.push_back(std::move(layer));
+        plan_.layers.push_back(std::move(numbers));
+        tensors_.push_back({wanted});
+        return plan_.layers.size() - 1;
+    }
+
+    /// Adds a mover, whose encoding will be that of its first input.
+    PlanId append_inheriting(const Layer& layer, const std::vector<PlanId>& inputs) {
+        const PlanId id = append(layer, inputs, Storage(tensors_[inputs[0]].storage));
+        LayerPlan& numbers = plan_.layers[id];
+        numbers.output_source = StepSource::inherited;
+        numbers.power_of_two_steps = plan_.layers[inputs[0]].power_of_two_steps;
+        numbers.automatic_output = numbers.may_be_unsigned = false;
+        numbers.rescales.assign(numbers.rescales.size(), false);
+        return id;
+    }
+
+    /// A Convert between codes only shifts if the steps on both of its sides are powers of two.
+    PlanId append_convert(Layer layer, PlanId from, const Storage& storage, Axis axis) {
+        const PlanId id = append(std::move(layer), {from}, storage, axis);
+        if (!holds_floats(from) && !output_step_is_power_of_two(from)) plan_.layers[id].power_of_two_steps = false;
+        return id;
+    }
+
+    bool output_step_is_power_of_two(PlanId id) const {
+        Storage storage = tensors_[id].storage;
+        storage.spec.format = encoding(id).format;
+        return has_power_of_two_steps(storage);
+    }
+
+    /// A tensor in another storage. Readers that ask for the same share one Convert.
+    PlanId converted(PlanId from, const Storage& storage, Axis axis = std::nullopt) {
+        if (storage.is_float() && holds_floats(from)) return from;
+        if (storage.fixed && encoding(from) == *storage.fixed) return from;
+        if (!storage.spec.format.is_block_scaled()) axis.reset();
+        for (const Conversion& known : tensors_[from].conversions) {
+            if (known.storage == storage && known.axis == axis) return known.result;
+        }
+        const Layer& producer = plan_.graph.layers[from];
+        const char* suffix = storage.is_float() ? ".dequantize" : holds_floats(from) ? ".quantize" : ".convert";
+        Layer convert{.name = names_.take(producer.name + suffix),
+                      .op = graph::Convert{},
+                      .shape = producer.shape,
+                      .place = producer.place};
+        const PlanId result = append_convert(std::move(convert), from, storage, axis);
+        tensors_[from].conversions.push_back({storage, axis, result});
+        return result;
+    }
+
+    /// One input of a layer whose output holds codes, as codes.
+    PlanId operand(LayerId reader, LayerId source) {
+        const PlanId from = placed_[source];
+        const Layer& layer = source_.layers[reader];
+        const Storage usual{settings_.activations.format};
+        const Axis axis = blocks_.for_reading(reader, source);
+        // The MAC array's rate depends on its operands' widths, so it reads wide ones only where it must.
+        const bool narrows =
+            has_weight_matrix(layer) ? !settings_.activations.has_wide_operands() : is_matrix_layer(layer);
+        if (holds_floats(from)) {
+            if (usual.is_float()) return converted(from, requests_[reader].output, axis);
+            const std::string_view reason = requests_[source].output.widened_because;
+            return converted(from, reason.empty() || is_matrix_layer(layer) ? usual : widened(usual, reason), axis);
+        }
+        const Storage stored = tensors_[from].storage;
+        if (narrows && !stored.widened_because.empty()) return converted(from, usual, axis);
+        const bool lacks_blocks = stored.spec.format.is_block_scaled() && !encoding(from).format.is_block_scaled();
+        return has_weight_matrix(layer) && lacks_blocks && axis ? converted(from, stored, axis) : from;
+    }
+
+    /// A model that came quantized has its own Converts, so its tensors are read as they are.
+    std::vector<PlanId> inputs_of(LayerId id, bool as_codes) {
+        std::vector<PlanId> inputs;
+        for (const LayerId source : source_.layers[id].inputs) {
+            inputs.push_back(as_codes && !plan_.came_quantized ? operand(id, source) : placed_[source]);
+        }
+        return inputs;
+    }
+
+    bool any_holds_floats(const std::vector<PlanId>& ids) const {
+        return std::ranges::any_of(ids, [&](PlanId id) { return holds_floats(id); });
+    }
+
+    /// The layer in floats, and then rounded if its output is to hold codes.
+    PlanId place_in_floats(LayerId id, std::vector<PlanId> inputs) {
+        const FormatRequest& request = requests_[id];
+        for (PlanId& input : inputs) input = converted(input, {});
+        const PlanId result =
+            append(source_.layers[id], inputs, request.output.is_float() ? request.output : Storage{});
+        declare_weights(id, result);
+        return converted(result, request.output, blocks_.for_writing(id));
+    }
+
+    void declare_weights(LayerId id, PlanId placed) {
+        if (!has_weight_matrix(source_.layers[id])) return;
+        const Storage& weights = requests_[id].weights;
+        LayerPlan& numbers = plan_.layers[placed];
+        numbers.weights = declared_encoding(weights);
+        numbers.weight_source = has_fixed_step(weights) ? StepSource::fixed : StepSource::calibrated;
+        numbers.per_channel_weights =
+            has_fixed_step(weights) ? numbers.weights.steps.size() > 1 : requests_[id].per_channel;
+        numbers.power_of_two_steps = has_power_of_two_steps(weights);
+        numbers.weight_request = {weights.spec.format, weights.spec.is_automatic, numbers.power_of_two_steps,
+                                  settings_.calibration.selection_rule};
+    }
+
+    /// Floats that come from a float layer stay floats, if that is how they will be used.
+    bool stays_in_floats(LayerId id) const {
+        const auto is_computed_floats = [&](LayerId source) {
+            const bool is_input = source_.layers[source].as<graph::Input>() != nullptr;
+            return holds_floats(placed_[source]) && (has_float_reader_[id] || (reaches_output_[id] && !is_input));
+        };
+        return is_flexible(id) && !plan_.came_quantized &&
+               std::ranges::all_of(source_.layers[id].inputs, is_computed_floats);
+    }
+
+    /// A mover inherits if all its inputs share one encoding. Otherwise, as for a Concat of two layers, it rescales.
+    PlanId place_mover(LayerId id) {
+        const Layer& layer = source_.layers[id];
+        const FormatRequest& request = requests_[id];
+        if (stays_in_floats(id)) return append(layer, inputs_of(id, false), {});
+        std::vector<PlanId> inputs = inputs_of(id, !request.output.is_float());
+        if (any_holds_floats(inputs)) return place_in_floats(id, inputs);
+        const auto matches_first = [&](PlanId input) {
+            return plan_.came_quantized ? encoding(input) == encoding(inputs[0])
+                                        : encoding_owner(plan_, input) == encoding_owner(plan_, inputs[0]);
+        };
+        const bool can_inherit =
+            std::ranges::all_of(inputs, matches_first) && !encoding(inputs[0]).format.is_block_scaled();
+        if (!can_inherit || (request.is_explicit && inputs.size() > 1)) {
+            if (request.output.is_float()) return place_in_floats(id, inputs);
+            return append(layer, inputs, request.output, blocks_.for_writing(id));
+        }
+        if (request.is_explicit && tensors_[inputs[0]].storage != request.output)
+            inputs[0] = converted(inputs[0], request.output);
+        const PlanId result = append_inheriting(layer, inputs);
+        return request.output.fixed ? converted(result, request.output) : result;
+    }
+
+    /// A Constant or an Embedding. A Constant that a float layer reads stays in floats.
+    PlanId place_stored(LayerId id) {
+        const Layer& layer = source_.layers[id];
+        const FormatRequest& request = requests_[id];
+        std::vector<PlanId> indices = inputs_of(id, false);
+        for (PlanId& input : indices) input = converted(input, {});
+        const bool is_free = layer.as<graph::Constant>() && !request.is_explicit && !plan_.came_quantized;
+        return append(layer, indices, is_free && has_float_reader_[id] ? Storage{} : request.output);
+    }
+
+    /// Adds a layer of the source with the Converts around it, and returns the tensor that its readers start from.
+    PlanId place(LayerId id) {
+        const Layer& layer = source_.layers[id];
+        const FormatRequest& request = requests_[id];
+        if (layer.as<graph::Input>()) {
+            const PlanId input = append(layer, {}, {});
+            return request.is_explicit || plan_.came_quantized
+                       ? converted(input, request.output, blocks_.for_writing(id))
+                       : input;
+        }
+        if (layer.as<graph::Convert>()) {
+            const PlanId from = placed_[layer.inputs[0]];
+            return request.output.fixed && !request.output.is_float() ? append_convert(layer, from, request.output, {})
+                                                                      : from;
+        }
+        if (is_stored(layer)) return place_stored(id);
+        if (is_mover(layer) && !request.needs_floats) return place_mover(id);
+        const std::vector<PlanId> inputs = inputs_of(id, !request.output.is_float());
+        if (request.needs_floats || request.output.is_float() || any_holds_floats(inputs))
+            return place_in_floats(id, inputs);
+        const PlanId result = append(layer, inputs, request.output, blocks_.for_writing(id));
+        declare_weights(id, result);
+        return result;
+    }
+
+    const graph::Graph& source_;
+    const Settings& settings_;
+    std::vector<FormatRequest> requests_;
+    BlockAxes blocks_;
+    std::vector<bool> has_float_reader_;
+    std::vector<bool> reaches_output_;
+    graph::UniqueNames names_;
+    /// For each layer of the source, the tensor that its readers start from.
+    std::vector<PlanId> placed_;
+    std::vector<Tensor> tensors_;
+    graph::Plan plan_;
+};
+
+}  // namespace
+
+graph::Plan declare(const graph::Graph& graph, const Settings& settings) {
+    if (settings.saved_plan) require_same_network(*settings.saved_plan, graph);
+    return Declaration(graph, settings).build();
+}
+
+}  // namespace qboard::quant

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/graph/graph.h"
+#include "sim/quant/settings.h"
+
+namespace qboard::quant {
+
+/// How a tensor is to be stored.
+struct Storage {
+    numeric::FormatSpec spec{numeric::float32};
+    /// A model that came quantized gives the steps too.
+    const graph::Encoding* fixed = nullptr;
+    /// Set if a rule of structure, and not the user, chose the format.
+    std::string_view widened_because;
+
+    bool is_float() const { return spec.format.is_float(); }
+    bool operator==(const Storage&) const = default;
+};
+
+/// What the settings, the overrides, the model and the rules of structure ask of one layer.
+struct FormatRequest {
+    Storage output;
+    /// Of a Conv or Dense.
+    Storage weights;
+    bool per_channel = false;
+    /// An override names the output's format.
+    bool is_explicit = false;
+    /// The layer may not compute on codes, though its output may be rounded to some.
+    bool needs_floats = false;
+};
+
+/// The graph holds steps of its own.
+bool came_quantized(const graph::Graph& graph);
+
+/// `storage` at 16 bits, unless it has as many.
+Storage widened(Storage storage, std::string_view reason);
+
+/// Refuses overrides that fit no layer, and settings that a model which came quantized cannot follow.
+std::vector<FormatRequest> find_format_requests(const graph::Graph& graph, const Settings& settings);
+
+}  // namespace qboard::quant

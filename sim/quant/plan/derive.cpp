@@ -1,0 +1,127 @@
+#include "sim/quant/plan/derive.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/quant/declare/accumulators.h"
+#include "sim/quant/layer_kinds.h"
+#include "sim/reference/float_layers.h"
+#include "sim/reference/indexing.h"
+
+namespace qboard::quant {
+namespace {
+
+using graph::LayerId;
+using numeric::Int128;
+
+/// The value of 1 in a channel's sum.
+double sum_step(const graph::Plan& plan, LayerId id, std::size_t channel) {
+    const double left = plan.input_encoding(id).step();
+    const auto* product = plan.graph.layers[id].as<graph::MatMul>();
+    return product ? left * plan.input_encoding(id, 1).step() * product->scale
+                   : left * plan.layers[id].weights.step(channel);
+}
+
+void grow_steps_to_fit(graph::Plan& plan, LayerId id, std::span<const double> biases, double limit) {
+    graph::LayerPlan& numbers = plan.layers[id];
+    // The margin keeps rounding from taking a bias past the limit again.
+    const double largest_step_ratio = plan.input_encoding(id).step() * limit * (1 - 0x1p-40);
+    for (std::size_t channel = 0; channel < biases.size(); ++channel) {
+        double& step = numbers.weights.steps[numbers.per_channel_weights ? channel : 0];
+        if (std::abs(std::round(biases[channel] / sum_step(plan, id, channel))) <= limit) continue;
+        step = std::abs(biases[channel]) / largest_step_ratio;
+        if (numbers.power_of_two_steps) step = std::ldexp(1.0, std::ilogb(step) + 1);
+    }
+}
+
+std::vector<Int128> integer_biases(graph::Plan& plan, LayerId id, std::span<const double> biases) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const Products products = products_of(plan, id);
+    // A layer that only gains a bias by correction keeps the width that it would have had.
+    const int bits = layer.bias ? plan.layers[id].accumulator_bits : products.accumulator_bits(0);
+    const auto room = static_cast<Int128>(products.room_for_bias(bits));
+    if (layer.bias && plan.layers[id].weight_source == graph::StepSource::calibrated) {
+        grow_steps_to_fit(plan, id, biases, static_cast<double>(products.bias_limit()));
+    }
+    // Exporters saturate the bias of a dead channel to 32 bits, which leaves a little too little for the sum.
+    const double tolerated = std::max(static_cast<double>(room), layer.fixed_weights ? 0x1.001p31 : 0);
+    std::vector<Int128> integers;
+    for (std::size_t channel = 0; channel < biases.size(); ++channel) {
+        const double rounded = std::round(biases[channel] / sum_step(plan, id, channel));
+        if (layer.bias && std::abs(rounded) > tolerated) {
+            graph::refuse(layer, fmt::format("the bias {:g} does not fit {}-bit sums with a step of {:g}; give the "
+                                             "weights or the input fewer fraction bits",
+                                             biases[channel], bits, sum_step(plan, id, channel)));
+        }
+        integers.push_back(std::clamp(static_cast<Int128>(std::clamp(rounded, -0x1p100, 0x1p100)), -room, room));
+    }
+    return integers;
+}
+
+void derive_channels(graph::Plan& plan, LayerId id, std::span<const double> biases) {
+    graph::LayerPlan& numbers = plan.layers[id];
+    const bool holds_floats = numbers.output.format.is_float();
+    const std::vector<Int128> integers = holds_floats ? std::vector<Int128>{} : integer_biases(plan, id, biases);
+    numbers.channels.assign(std::max<std::size_t>(biases.size(), 1), {});
+    for (std::size_t i = 0; i < numbers.channels.size(); ++i) {
+        numeric::ChannelScale& channel = numbers.channels[i];
+        channel.multiplier = numeric::multiplier_for(sum_step(plan, id, i) / numbers.output.step());
+        if (i < integers.size()) channel.bias = integers[i];
+        if (holds_floats && i < biases.size()) channel.float_bias = static_cast<float>(biases[i]);
+    }
+}
+
+}  // namespace
+
+std::vector<double> model_biases(const graph::Layer& layer) {
+    if (!has_weight_matrix(layer)) return {};
+    if (!layer.bias) return std::vector<double>(layer.weights.shape()[0]);
+    return {layer.bias.values().begin(), layer.bias.values().end()};
+}
+
+std::vector<double> planned_biases(const graph::Plan& plan, LayerId id) {
+    std::vector<double> biases;
+    if (!has_weight_matrix(plan.graph.layers[id])) return biases;
+    for (const numeric::ChannelScale& channel : plan.layers[id].channels) {
+        biases.push_back(static_cast<double>(channel.bias) * sum_step(plan, id, biases.size()) + channel.float_bias);
+    }
+    return biases;
+}
+
+void derive_numbers(graph::Plan& plan, LayerId id, std::span<const double> biases) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    graph::LayerPlan& numbers = plan.layers[id];
+    const graph::Encoding& output = numbers.output;
+    if (is_matrix_layer(layer)) derive_channels(plan, id, biases);
+    const auto* unary = layer.as<graph::Unary>();
+    if (unary && unary->function.kind != numeric::UnaryKind::identity && !output.format.is_float()) {
+        const graph::Encoding& input = plan.input_encoding(id);
+        numbers.table = numeric::tabulate(unary->function, input.format, input.step(), output.format, output.step());
+    }
+    if (const auto* row = layer.as<graph::RowFunction>()) {
+        const std::int64_t length = reference::split_at(layer.shape, row->axis, row->axis_count).length;
+        numbers.row = numeric::scale_row(row->kind, length, row->epsilon, reference::values_or_none(layer.weights),
+                                         reference::values_or_none(layer.bias), output.format.is_float(),
+                                         plan.input_encoding(id).step(), output.step());
+    }
+    derive_limits(plan, id);
+}
+
+void derive_limits(graph::Plan& plan, LayerId id) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    graph::LayerPlan& numbers = plan.layers[id];
+    numbers.clamp = layer.activation;
+    if (numbers.output.format.is_float()) return;
+    const double step = numbers.output.step();
+    numbers.clamp = {std::round(layer.activation.lowest / step), std::round(layer.activation.highest / step)};
+    if (!is_matrix_layer(layer)) return;
+    Int128 largest_bias = 0;
+    for (const numeric::ChannelScale& channel : numbers.channels) {
+        largest_bias = std::max({largest_bias, channel.bias, -channel.bias});
+    }
+    numbers.needed_accumulator_bits = products_of(plan, id).accumulator_bits(largest_bias);
+}
+
+}  // namespace qboard::quant
