@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <bit>
 #include <boost/pfr/core.hpp>
 #include <ranges>
+#include <utility>
 
 #include "sim/reference/float_layers.h"
 
@@ -25,6 +27,41 @@ private:
     std::uint64_t state_ = 0xcbf29ce484222325;
 };
 
+template <class Type, class... Others>
+constexpr bool is_one_of = (std::is_same_v<Type, Others> || ...);
+
+/// How many fields a struct had in plan version 1. An operator that came later had none.
+template <class Struct>
+constexpr std::size_t original_fields() {
+    if (is_one_of<Struct, graph::Dense, graph::Unary, graph::Binary, graph::Concat, graph::Transpose>) return 1;
+    if (is_one_of<Struct, graph::MatMul, graph::Reduce, graph::Slice>) return 2;
+    if (is_one_of<Struct, graph::Conv, graph::Take, numeric::UnaryFunction>) return 3;
+    if (is_one_of<Struct, graph::Pool, graph::RowFunction>) return 4;
+    return std::is_same_v<Struct, graph::WindowAxis> ? 5 : 0;
+}
+
+template <class Value>
+void add_fields(Hash& hash, const Value& value);
+
+template <class Value>
+std::string hash_of(const Value& value) {
+    Hash hash;
+    add_fields(hash, value);
+    return hash.text();
+}
+
+/// A field that was added to a struct counts only where it has left its default, so older plans keep their hashes.
+template <std::size_t Index, class Struct>
+void add_field(Hash& hash, const Struct& value) {
+    const auto& field = boost::pfr::get<Index>(value);
+    if constexpr (Index >= original_fields<Struct>()) {
+        const Struct defaults{};
+        if (hash_of(field) == hash_of(boost::pfr::get<Index>(defaults))) return;
+        hash.add(Index);
+    }
+    add_fields(hash, field);
+}
+
 template <class Value>
 void add_fields(Hash& hash, const Value& value) {
     if constexpr (std::is_floating_point_v<Value>) {
@@ -34,8 +71,15 @@ void add_fields(Hash& hash, const Value& value) {
     } else if constexpr (std::ranges::range<Value>) {
         hash.add(value.size());
         for (const auto& item : value) add_fields(hash, item);
+    } else if constexpr (std::is_same_v<Value, graph::Input>) {
+        // Its other fields say which data it accepts, and change no number of a plan.
+        hash.add(std::uint64_t{value.holds_indices});
+    } else if constexpr (requires { value.has_value(); }) {
+        hash.add(std::uint64_t{value.has_value()});
+        if (value) add_fields(hash, *value);
     } else if constexpr (!std::is_empty_v<Value>) {
-        boost::pfr::for_each_field(value, [&](const auto& field) { add_fields(hash, field); });
+        [&]<std::size_t... Index>(std::index_sequence<Index...> /*indices*/) { (add_field<Index>(hash, value), ...); }
+        (std::make_index_sequence<boost::pfr::tuple_size_v<Value>>());
     }
 }
 
