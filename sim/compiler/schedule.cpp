@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "models/isa/channel_scales.h"
-#include "sim/compiler/layout.h"
-#include "sim/compiler/matrix_problem.h"
-#include "sim/compiler/parameters.h"
-#include "sim/compiler/rehearsal.h"
-#include "sim/compiler/residency.h"
-#include "sim/compiler/tile_search.h"
-#include "sim/compiler/twins.h"
+#include "sim/compiler/layout/layout.h"
+#include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/mapping/matrix_problem.h"
+#include "sim/compiler/mapping/simulate_shortlist.h"
+#include "sim/compiler/mapping/tile_search.h"
+#include "sim/compiler/memory/residency.h"
+#include "sim/compiler/stages/repeated_layers.h"
 
 namespace qboard::compiler {
 namespace {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "models/cost/cost_model.h"
-#include "sim/compiler/mapping.h"
-#include "sim/compiler/view.h"
+#include "sim/compiler/layout/view.h"
+#include "sim/compiler/mapping/mapping.h"
 #include "sim/graph/plan.h"
 
 namespace qboard::compiler {

@@ -1,7 +1,7 @@
 #include "sim/runtime/driver.h"
 
 #include "models/isa/execute.h"
-#include "sim/compiler/parameters.h"
+#include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/programs.h"
 #include "sim/io/memory.h"
 #include "sim/quant/calibrate/encodings.h"

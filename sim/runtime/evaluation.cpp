@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "sim/compiler/programs.h"
-#include "sim/compiler/twins.h"
+#include "sim/compiler/stages/repeated_layers.h"
 #include "sim/graph/limits.h"
 #include "sim/quant/plan/retry.h"
 #include "sim/report/progress.h"

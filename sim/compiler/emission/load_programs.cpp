@@ -1,0 +1,185 @@
+#include "models/isa/channel_scales.h"
+#include "sim/compiler/lowering/inspect.h"
+#include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/lowering/stream.h"
+#include "sim/compiler/mapping/matrix_problem.h"
+#include "sim/compiler/programs.h"
+
+namespace qboard::compiler {
+namespace {
+
+using graph::LayerId;
+
+constexpr std::uint32_t record_bytes = isa::channel_scale_bytes(isa::SumType::int32);
+
+View staged_view(const Context& context, const graph::Shape& shape) {
+    View view = dense_view(shape, numeric::float32, shape.size() - 1);
+    view.address = context.schedule.staged_weights_address;
+    return view;
+}
+
+/// Sends each tile of a Conv's or Dense's weights to its place, with a multiplier for each output channel.
+class MatrixWeights {
+public:
+    explicit MatrixWeights(Stage& stage)
+        : stage_(stage), problem_(stage.context, stage.id), tile_(stage.placement().mapping.value().tile) {
+        const Extents& extents = problem_.extents();
+        const std::int64_t channels = extents[loop::groups] * extents[loop::out_channels];
+        const graph::Shape shape{channels, extents[loop::in_channels], extents[loop::tap_rows],
+                                 extents[loop::tap_cols]};
+        floats_ = permuted(staged_view(stage.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
+        scales_ = records_view(stage.context.schedule.staged_scales_address, channels, record_bytes);
+        if (!stage.context.schedule.board().mapper.tiled_weights) tile_ = extents;
+    }
+
+    void run() {
+        Box box{.count = tile_};
+        std::array<View, 2> views = narrowed(box);
+        View records{.format = numeric::integer_format(8 * record_bytes), .axes = {{}, {}, {}, views[0].axes[3]}};
+        tiling_ = choose_tiling(stage_, std::array{views[0], views[1], records});
+        for_each_box(problem_.extents(), tile_, weight_loops, box, [&] {
+            views = narrowed(box);
+            for_each_tile(views, tiling_.tile, 3, 4,
+                          [&] { for_each_tile(views, tiling_.tile, 0, 3, [&] { convert(views[0], views[1]); }); });
+        });
+    }
+
+private:
+    std::array<View, 2> narrowed(const Box& box) {
+        View codes = problem_.weights(box, tile_);
+        codes.axes.erase(codes.axes.begin(), codes.axes.end() - 4);
+        const std::array firsts{box.first[loop::tap_rows], box.first[loop::tap_cols], box.first[loop::in_channels],
+                                problem_.scales(box).axes[0].first};
+        for (std::size_t axis = 0; axis < firsts.size(); ++axis) {
+            floats_.axes[axis].first = firsts[axis];
+            floats_.axes[axis].count = codes.axes[axis].count;
+        }
+        return {floats_, std::move(codes)};
+    }
+
+    void convert(const View& floats, const View& codes) {
+        Emitter& emitter = stage_.emitter;
+        const isa::Operand input = emitter.load(floats, tiling_.slots[0].next(), isa::Role::input);
+        if (codes.format.is_float()) return emitter.store(codes, input);
+        const Axis& channels = floats.axes[3];
+        if (records_.size == 0 || scales_.axes[0].first != channels.first) {
+            scales_.axes[0].first = channels.first;
+            scales_.axes[0].count = channels.count;
+            records_ = emitter.load(scales_, tiling_.slots[2].next(), isa::Role::parameters).codes;
+        }
+        const isa::Convert command{.input = input,
+                                   .output = operand_at(codes, tiling_.slots[1].next()),
+                                   .rows = count_of(codes, 0, 3),
+                                   .columns = count_of(codes, 3, 4),
+                                   .scales = records_,
+                                   .shifts_only = stage_.numbers().power_of_two_steps};
+        emitter.push(command);
+        emitter.store(codes, command.output);
+    }
+
+    Stage& stage_;
+    MatrixProblem problem_;
+    Extents tile_;
+    /// [tap_rows][tap_cols][in_channels][channels], like the codes.
+    View floats_;
+    View scales_;
+    Tiling tiling_;
+    isa::Buffer records_;
+};
+
+/// A Constant, or an Embedding's table, is stored in the encoding of the layer's output.
+void convert_table(Stage& stage) {
+    const graph::Encoding& encoding = stage.numbers().output;
+    graph::Shape shape = stage.layer().weights.shape();
+    View codes;
+    if (stage.layer().is<graph::Constant>()) {
+        shape = stage.context.shape(stage.id);
+        shape[0] = 1;
+        codes = stage.placement().home;
+        codes.format = encoding.format;
+    } else {
+        codes = dense_view(shape, encoding.format, shape.size() - 1);
+        codes.address = stage.placement().weights_address;
+    }
+    std::optional<isa::Operation> conversion;
+    if (!encoding.format.is_float()) {
+        conversion = isa::Convert{.multiplier = numeric::multiplier_for(1 / encoding.step()),
+                                  .shifts_only = stage.numbers().power_of_two_steps};
+    }
+    stream(stage, {staged_view(stage.context, shape)}, codes, conversion);
+}
+
+}  // namespace
+
+bool needs_survey(const graph::Plan& plan, LayerId id) {
+    const graph::LayerPlan& numbers = plan.layers[id];
+    return plan.graph.layers[id].is<graph::Conv, graph::Dense>() && !numbers.weights.format.is_float() &&
+           numbers.weight_source == graph::StepSource::calibrated;
+}
+
+isa::Program survey_program(const Context& context, LayerId id) {
+    return program_of_stage(context, id, [](Stage& stage) {
+        const graph::Shape& shape = stage.layer().weights.shape();
+        const graph::LayerPlan& numbers = stage.numbers();
+        const bool by_channel = numbers.per_channel_weights && numbers.weight_request.is_automatic;
+        inspect(stage, staged_view(stage.context, {shape[0], graph::elements_of(shape) / shape[0]}), by_channel);
+        stage.emitter.push(isa::Select{numbers.weight_request, static_cast<std::uint32_t>(stage.id)});
+    });
+}
+
+isa::Program weights_program(const Context& context, LayerId id) {
+    return program_of_stage(context, id, [](Stage& stage) {
+        if (!stage.placement().mapping) return convert_table(stage);
+        MatrixWeights(stage).run();
+    });
+}
+
+isa::Program input_survey_program(const Context& context, LayerId id, const numeric::SelectionRequest& request) {
+    return program_of_stage(context, id, [request](Stage& stage) {
+        // Statistics do not depend on order, so the tensor is read as it lies.
+        View floats = stage.context.input(stage.id);
+        floats.axes = {Axis{}, Axis::whole(floats.elements(), 1)};
+        inspect(stage, floats, false);
+        stage.emitter.push(isa::Select{request, static_cast<std::uint32_t>(stage.id)});
+    });
+}
+
+isa::Program convert_program(const Context& context, LayerId id, bool from_table) {
+    return program_of_stage(context, id, [from_table](Stage& stage) {
+        isa::Operation operation = elementwise_operation(stage.context.plan, stage.id);
+        if (from_table) std::get<isa::Convert>(operation).table_entry = static_cast<std::int32_t>(stage.id);
+        stream(stage, {stage.context.input(stage.id)}, stage.context.output(stage.id), operation);
+    });
+}
+
+std::vector<std::int64_t> load_signature(const Context& context, LayerId id) {
+    const std::optional<Mapping>& mapping = context.schedule.layers[id].mapping;
+    if (!mapping) return {};
+    const graph::LayerPlan& numbers = context.plan.layers[id];
+    const numeric::Format& format = numbers.weights.format;
+    std::vector<std::int64_t> signature{format.bits,
+                                        static_cast<std::int64_t>(format.kind),
+                                        format.is_block_scaled(),
+                                        numbers.power_of_two_steps,
+                                        numbers.per_channel_weights,
+                                        numbers.weight_request.is_automatic,
+                                        needs_survey(context.plan, id)};
+    const MatrixProblem problem(context, id);
+    for (const std::size_t index : weight_loops)
+        signature.insert(signature.end(), {problem.extents()[index], mapping->tile[index]});
+    return signature;
+}
+
+std::vector<std::byte> staged_scales(const graph::Plan& plan, LayerId id) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const std::size_t channels = layer.is<graph::Conv, graph::Dense>() ? layer.weights.shape()[0] : 0;
+    std::vector<std::byte> records(channels * record_bytes);
+    for (std::size_t channel = 0; channel < channels; ++channel) {
+        isa::write_channel_scale(isa::SumType::int32,
+                                 {.multiplier = numeric::multiplier_for(1 / plan.layers[id].weights.step(channel))},
+                                 std::span(records).subspan(channel * record_bytes, record_bytes));
+    }
+    return records;
+}
+
+}  // namespace qboard::compiler

@@ -1,0 +1,165 @@
+#include "sim/compiler/lowering/lowerings.h"
+#include "sim/compiler/lowering/stream.h"
+#include "sim/compiler/mapping/matrix_buffers.h"
+
+namespace qboard::compiler {
+namespace {
+
+/// The buffers of one operand, and the tiles that it holds for reuse.
+class OperandBuffers {
+public:
+    OperandBuffers() = default;
+    OperandBuffers(Slots slots, isa::Role role, bool holds, double held_tiles, bool is_reused_soon)
+        : slots_(slots),
+          role_(role),
+          is_reused_soon_(is_reused_soon),
+          held_(holds ? static_cast<std::size_t>(held_tiles) : 0) {}
+
+    /// `position` counts the operand's tiles in a pass over them, and `is_first_use` says whether this is the first
+    /// pass.
+    template <class Describe>
+    isa::Operand fetch(Emitter& emitter, std::size_t position, bool is_first_use, Describe describe) {
+        if (held_.empty()) return emitter.load(describe(), slots_.next(), role_, is_reused_soon_ && !is_first_use);
+        isa::Operand& tile = held_[position % held_.size()];
+        if (is_first_use) tile = emitter.load(describe(), slots_.next(), role_);
+        return tile;
+    }
+
+private:
+    Slots slots_;
+    isa::Role role_ = isa::Role::input;
+    /// The inner loop is the one that comes back to the same tiles.
+    bool is_reused_soon_ = false;
+    std::vector<isa::Operand> held_;
+};
+
+class MatrixLowering {
+public:
+    explicit MatrixLowering(Stage& stage)
+        : stage_(stage),
+          emitter_(stage.emitter),
+          mapping_(stage.placement().mapping.value()),
+          problem_(stage.context, stage.id) {
+        const TileCounts counts(problem_, mapping_.tile);
+        const TileBytes bytes(problem_, mapping_.tile);
+        const SlotCounts slots(counts, mapping_);
+        Workspace& workspace = stage.workspace;
+        // Weights first and inputs last: the next stage's weights then meet the buffers that free up soonest.
+        weights_ = {workspace.take(bytes.weights, slots.weights),
+                    problem_.has_constant_weights() ? isa::Role::weights : isa::Role::input, mapping_.holds_weights,
+                    counts.held_weights(mapping_.channels_outside), mapping_.channels_outside};
+        scale_slots_ = workspace.take(mapping_.holds_scales ? bytes.all_scales : bytes.scales, slots.scales);
+        result_slots_ = workspace.take(bytes.results, slots.outputs);
+        residual_slots_ = workspace.take(bytes.residual, slots.outputs);
+        fused_slots_ = workspace.take(bytes.fused_output, slots.outputs);
+        input_ = {workspace.take(bytes.input, slots.input), isa::Role::input, mapping_.holds_input,
+                  counts.held_inputs(mapping_.channels_outside), !mapping_.channels_outside};
+        sum_slots_ = {0, static_cast<std::uint32_t>(sums_of(mapping_.tile)), mapping_.double_buffers_sums ? 2U : 1U};
+        if (problem_.epilogue() != nullptr) epilogue_ = *problem_.epilogue();
+    }
+
+    void run() {
+        emitter_.delay(host_tiler_cycles());
+        const std::span<const std::uint8_t> channels = channel_loops;
+        const std::span<const std::uint8_t> positions = position_loops;
+        problem_.for_each_repeat([&] {
+            for_each(group_loops, [&] {
+                for_each(mapping_.channels_outside ? channels : positions, [&] {
+                    step_ = 0;
+                    for_each(mapping_.channels_outside ? positions : channels, [&] { compute_output_tile(); });
+                });
+            });
+        });
+    }
+
+private:
+    template <class Visit>
+    void for_each(std::span<const std::uint8_t> loops, Visit visit) {
+        for_each_box(problem_.extents(), mapping_.tile, loops, box_, visit);
+    }
+
+    std::uint32_t host_tiler_cycles() const {
+        const std::int64_t outputs = mapping_.tile[loop::out_channels];
+        if (!stage_.context.layer(stage_.id).is<graph::Conv>() || outputs == problem_.extents()[loop::out_channels])
+            return 0;
+        const std::int64_t steps = std::max<std::int64_t>(0, mapping_.tile[loop::in_channels] - outputs);
+        return std::min<std::int64_t>(steps * stage_.context.schedule.board().mapper.host_tiler_cycles, UINT32_MAX);
+    }
+
+    void compute_output_tile() {
+        isa::Requantize drain = problem_.requantize(box_);
+        drain.sums.words.address = sum_slots_.next();
+        const bool is_first_position = box_.first[loop::images] + box_.first[loop::rows] + box_.first[loop::cols] == 0;
+        const bool is_first_channel = box_.first[loop::out_channels] == 0;
+        for_each(term_loops, [&] {
+            isa::Multiply command = problem_.multiply(box_, mapping_.dataflow);
+            command.sums = drain.sums;
+            command.weights = weights_.fetch(emitter_, step_, is_first_position,
+                                             [&]() -> const View& { return problem_.weights(box_, mapping_.tile); });
+            command.input =
+                input_.fetch(emitter_, step_, is_first_channel, [&]() -> const View& { return problem_.input(box_); });
+            emitter_.push(command);
+            ++step_;
+        });
+        drain.scales.address = fetch_scales(drain.scales.size / drain.columns);
+        drain.output = operand_at(problem_.results(box_), result_slots_.next());
+        emitter_.push(drain);
+        if (!epilogue_) return emitter_.store(problem_.output(box_), drain.output);
+
+        emitter_.set_layer(stage_.id + 1);
+        finish_fused_layer(*epilogue_, drain);
+        emitter_.set_layer(stage_.id);
+    }
+
+    /// The address of this tile's first record.
+    std::uint32_t fetch_scales(std::uint32_t record_bytes) {
+        const std::int64_t channel = problem_.scales(box_).axes[0].first;
+        const std::int64_t first_wanted = mapping_.holds_scales ? 0 : channel;
+        if (first_wanted != first_scale_) {
+            first_scale_ = first_wanted;
+            const View& view = problem_.scales(mapping_.holds_scales ? Box{.count = problem_.extents()} : box_);
+            scales_address_ = emitter_.load(view, scale_slots_.next(), isa::Role::parameters).codes.address;
+        }
+        return scales_address_ + (channel - first_scale_) * record_bytes;
+    }
+
+    void finish_fused_layer(isa::Operation& operation, const isa::Requantize& drain) {
+        if (!has_table_) load_table(stage_, stage_.id + 1, operation);
+        has_table_ = true;
+        std::array<isa::Operand, 2> operands{drain.output, drain.output};
+        if (problem_.has_residual()) {
+            operands[1 - problem_.results_operand()] =
+                emitter_.load(problem_.residual(box_), residual_slots_.next(), isa::Role::input);
+        }
+        const View& output = problem_.output(box_);
+        const isa::Operand result = operand_at(output, fused_slots_.next());
+        set_tiles(operation, operands, result, drain.sums.words.size);
+        emitter_.push(operation);
+        emitter_.store(output, result);
+    }
+
+    Stage& stage_;
+    Emitter& emitter_;
+    const Mapping& mapping_;
+    MatrixProblem problem_;
+    Box box_;
+    /// Counts from the start of the inner of the loops over channels and positions.
+    std::size_t step_ = 0;
+    OperandBuffers input_;
+    OperandBuffers weights_;
+    Slots sum_slots_;
+    Slots scale_slots_;
+    Slots result_slots_;
+    Slots residual_slots_;
+    Slots fused_slots_;
+    std::int64_t first_scale_ = -1;
+    std::uint32_t scales_address_ = 0;
+    std::optional<isa::Operation> epilogue_;
+    bool has_table_ = false;
+};
+
+}  // namespace
+
+void lower_matrix(Stage& stage) { MatrixLowering(stage).run(); }
+
+}  // namespace qboard::compiler

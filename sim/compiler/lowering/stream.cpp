@@ -1,0 +1,80 @@
+#include "sim/compiler/lowering/stream.h"
+
+#include <cmath>
+
+#include "sim/compiler/lowering/parameters.h"
+
+namespace qboard::compiler {
+
+isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const graph::LayerPlan& numbers = plan.layers[id];
+    if (layer.is<graph::Binary>()) {
+        const numeric::ScaledBinary scaled = graph::binary_function(plan, id);
+        return isa::Binary{.function = scaled.function,
+                           .result = {.multiplier = scaled.multiplier, .clamp = numbers.clamp}};
+    }
+    if (const auto* unary = layer.as<graph::Unary>()) {
+        const bool has_table = parameter_bytes(plan, id) != 0;
+        const numeric::Multiplier multiplier =
+            has_table ? numbers.table.multiplier : graph::rescale_multiplier(plan, id);
+        return isa::Unary{.function = unary->function, .result = {.multiplier = multiplier, .clamp = numbers.clamp}};
+    }
+    const bool writes_floats = numbers.output.format.is_float();
+    return isa::Convert{.multiplier = graph::rescale_multiplier(plan, id),
+                        .shifts_only = plan.layers[writes_floats ? layer.inputs[0] : id].power_of_two_steps};
+}
+
+void set_tiles(isa::Operation& operation, std::span<const isa::Operand> inputs, const isa::Operand& output,
+               std::uint32_t elements) {
+    if (auto* binary = std::get_if<isa::Binary>(&operation)) {
+        binary->left = inputs[0];
+        binary->right = inputs[1];
+        binary->result.tile = output;
+        binary->elements = elements;
+    } else if (auto* unary = std::get_if<isa::Unary>(&operation)) {
+        unary->input = inputs[0];
+        unary->result.tile = output;
+        unary->elements = elements;
+    } else {
+        auto& convert = std::get<isa::Convert>(operation);
+        convert.input = inputs[0];
+        convert.output = output;
+        convert.columns = elements;
+    }
+}
+
+void load_table(Stage& stage, graph::LayerId id, isa::Operation& operation) {
+    if (auto* unary = std::get_if<isa::Unary>(&operation)) unary->table = load_parameters(stage, id);
+}
+
+void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<isa::Operation> operation) {
+    // Ideal DRAM takes no time, but a copy must still cross the chip.
+    if (!operation && std::isinf(stage.context.schedule.model.peak_dram_bytes_per_cycle())) operation = isa::Unary{};
+    const std::size_t input_count = inputs.size();
+    const std::vector<std::size_t> order = storage_order(output);
+    std::vector<View> views = std::move(inputs);
+    views.push_back(std::move(output));
+    for (View& view : views) view = permuted(std::move(view), order);
+    const std::size_t rank = merge_axes(views, 0, order.size());
+
+    Stage part = stage;
+    Tiling tiling = choose_tiling(part, views);
+    // The next call starts from the other end, where this one's last tile is not.
+    stage.workspace.turn_round();
+    std::array<isa::Operand, 2> tiles;
+    for_each_tile(views, tiling.tile, 0, rank, [&] {
+        for (std::size_t index = 0; index < input_count; ++index) {
+            tiles[index] = stage.emitter.load(views[index], tiling.slots[index].next(), isa::Role::input);
+        }
+        isa::Operand result = tiles[0];
+        if (operation) {
+            result = operand_at(views.back(), tiling.slots.back().next());
+            set_tiles(*operation, tiles, result, views.back().elements());
+            stage.emitter.push(*operation);
+        }
+        stage.emitter.store(views.back(), result);
+    });
+}
+
+}  // namespace qboard::compiler

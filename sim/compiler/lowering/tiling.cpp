@@ -1,0 +1,184 @@
+#include "sim/compiler/lowering/tiling.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "sim/compiler/lowering/parameters.h"
+
+namespace qboard::compiler {
+namespace {
+
+/// Runs of this many elements keep DRAM bursts full when a tile is transposed on its way.
+constexpr std::int64_t burst_friendly_run = 64;
+
+/// Grows a tile axis by axis while it fits.
+class TileGrower {
+public:
+    TileGrower(std::span<const View> views, std::size_t first_cut_axis)
+        : whole_(views),
+          tiles_(views.begin(), views.end()),
+          tile_(views[0].axes.size(), 1),
+          first_cut_axis_(first_cut_axis) {
+        for (std::size_t axis = 0; axis < tile_.size(); ++axis) {
+            for (View& view : tiles_) view.axes[axis].count = 1;
+            set(axis, axis < first_cut_axis ? 1 : std::min(extent(axis), granule_of(views, axis)));
+        }
+    }
+
+    std::int64_t extent(std::size_t axis) const { return whole_[0].axes[axis].count; }
+    const std::vector<std::int64_t>& tile() const { return tile_; }
+    const std::vector<View>& tiles() const { return tiles_; }
+
+    double bytes() const {
+        double total = 0;
+        for (const View& view : tiles_) total += view.tile_bytes();
+        return total;
+    }
+
+    /// Returns whether the axis is now whole.
+    bool grow(std::size_t axis, std::int64_t most, double budget) {
+        const auto loops = std::ranges::count_if(tile_, [](std::int64_t count) { return count > 1; });
+        if (axis < first_cut_axis_ || (tile_[axis] == 1 && loops == isa::max_dimensions)) return extent(axis) == 1;
+        const std::int64_t granule = granule_of(whole_, axis);
+        std::int64_t fits = tile_[axis];
+        // No element is under a quarter of a byte.
+        std::int64_t too_many = std::min({most, extent(axis), static_cast<std::int64_t>(budget * 4)}) + 1;
+        for (std::int64_t count = too_many - 1; count > fits; count = (fits + too_many) / 2) {
+            set(axis, count);
+            (bytes() <= budget ? fits : too_many) = count;
+        }
+        set(axis, balanced(extent(axis), fits, granule));
+        return tile_[axis] == extent(axis);
+    }
+
+private:
+    void set(std::size_t axis, std::int64_t count) {
+        tile_[axis] = count;
+        for (std::size_t index = 0; index < tiles_.size(); ++index) {
+            tiles_[index].axes[axis].count = std::min(count, whole_[index].axes[axis].count);
+        }
+    }
+
+    std::span<const View> whole_;
+    std::vector<View> tiles_;
+    std::vector<std::int64_t> tile_;
+    std::size_t first_cut_axis_;
+};
+
+}  // namespace
+
+isa::Program program_of_stage(const Context& context, graph::LayerId id, const std::function<void(Stage&)>& lower) {
+    return [context, id, lower](isa::CommandSink& sink) {
+        const cost::BoardConfig& board = context.schedule.board();
+        Emitter emitter(sink, board);
+        emitter.begin_stage(board.scratchpad.bytes(), false);
+        Stage stage{context, emitter, id, Workspace(board.scratchpad.bytes(), false)};
+        lower(stage);
+        emitter.end_layer(0);
+    };
+}
+
+void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
+                 double present) {
+    graph::refuse(layer, fmt::format("its {0} tile needs {2:.0f} bytes of {1}, and the board has {3:.0f}; {4}raise "
+                                     "board.{1}.size_kib to {5}",
+                                     tile, memory, std::ceil(needed), present,
+                                     tile == "pinned" ? "pin a smaller tile, or " : "", std::ceil(needed / 128) / 8));
+}
+
+void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums,
+                         const cost::BoardConfig& board) {
+    const cost::AccumulatorConfig& accumulator = board.accumulator;
+    if (sums <= accumulator.words()) return;
+    refuse_size(layer, tile, "accumulator", sums * accumulator.bits.value_or(32) / 8, accumulator.size_kib * 1024);
+}
+
+void require_workspace(const Stage& stage, double bytes) {
+    const auto room = static_cast<double>(stage.workspace.free_bytes());
+    const double present = stage.context.schedule.board().scratchpad.bytes();
+    if (bytes > room) refuse_size(stage.layer(), "smallest", "scratchpad", present - room + bytes, present);
+}
+
+isa::Buffer load_parameters(Stage& stage, graph::LayerId id) {
+    const View parameters = parameters_view(stage.context, id);
+    if (parameters.elements() == 0) return {};
+
+    require_workspace(stage, parameters.tile_bytes());
+    const std::uint32_t address = stage.workspace.take(parameters.tile_bytes(), 1).next();
+    return stage.emitter.load(parameters, address, isa::Role::parameters).codes;
+}
+
+void check_tile_count(const graph::Layer& layer, double tiles) {
+    if (tiles <= most_tiles) return;
+    graph::refuse(layer, fmt::format("it takes the batch to {:.3g} tiles on this board, and the limit is {:.3g}; use a "
+                                     "larger scratchpad and accumulator, or a smaller layer or batch",
+                                     tiles, most_tiles));
+}
+
+std::int64_t granule_of(std::span<const View> views, std::size_t axis) {
+    const bool is_blocked = std::ranges::any_of(views, [&](const View& view) { return view.axes[axis].is_blocked; });
+    return is_blocked ? numeric::block_size : 1;
+}
+
+double paced_bytes(const cost::CostModel& model, double total_bytes) {
+    const double bandwidth = model.peak_dram_bytes_per_cycle();
+    if (std::isinf(bandwidth)) return total_bytes;
+    const isa::Transfer smallest{.tile = {0, 1}};
+    const double start_bytes = (model.price(smallest).latency + model.issue_cycles(smallest)) * bandwidth;
+    // Time is start_bytes * total / tile + tile. With many tiles it is flat around its least, and larger ones simulate
+    // faster.
+    constexpr double many_tiles = 16;
+    const double generous = 2 * std::sqrt(total_bytes * std::max(start_bytes, 1024.0));
+    return std::max(std::sqrt(total_bytes * start_bytes), std::min(generous, total_bytes / many_tiles));
+}
+
+Tiling choose_tiling(Stage& stage, std::span<const View> views, std::size_t first_cut_axis,
+                     std::size_t first_ordered_axis) {
+    TileGrower grower(views, first_cut_axis);
+    const auto room = static_cast<double>(stage.workspace.free_bytes());
+    require_workspace(stage, grower.bytes());
+    const int copies = 2 * grower.bytes() <= room ? 2 : 1;
+    double total_bytes = 0;
+    for (const View& view : views) total_bytes += view.tile_bytes();
+    const double budget = std::min(room / copies, paced_bytes(stage.context.schedule.model, total_bytes));
+
+    const std::size_t rank = grower.tile().size();
+    bool is_whole = true;
+    for (std::size_t axis = rank; is_whole && axis-- > std::min(first_ordered_axis, rank);) {
+        is_whole = grower.grow(axis, INT64_MAX, room / copies);
+    }
+    if (is_whole) {
+        const std::size_t free_axes = std::min(first_ordered_axis, rank);
+        for (const View& view : views) {
+            for (std::size_t axis = 0; axis < free_axes; ++axis) {
+                if (view.axes[axis].stride == 1) grower.grow(axis, burst_friendly_run, budget);
+            }
+        }
+        for (std::size_t axis = free_axes; is_whole && axis-- > 0;) is_whole = grower.grow(axis, INT64_MAX, budget);
+    }
+
+    Tiling tiling{.tile = grower.tile()};
+    double tiles = 1;
+    for (std::size_t axis = 0; axis < rank; ++axis) tiles *= ceil_div(grower.extent(axis), tiling.tile[axis]);
+    check_tile_count(stage.layer(), tiles);
+    for (const View& view : grower.tiles()) tiling.slots.push_back(stage.workspace.take(view.tile_bytes(), copies));
+    return tiling;
+}
+
+std::vector<std::size_t> storage_order(const View& view) {
+    std::vector<std::size_t> order(view.axes.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater{}, [&](std::size_t axis) { return view.axes[axis].stride; });
+    return order;
+}
+
+std::uint32_t count_of(const View& view, std::size_t begin, std::size_t end) {
+    std::uint32_t count = 1;
+    for (std::size_t axis = begin; axis < end; ++axis) count *= view.axes[axis].count;
+    return count;
+}
+
+}  // namespace qboard::compiler

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "sim/compiler/mapping/matrix_buffers.h"
+
+namespace qboard::compiler {
+
+/// What one tile size costs under any loop order and buffering, from the prices of its own commands.
+class TileEstimate {
+public:
+    TileEstimate(MatrixProblem& problem, const cost::CostModel& model, const Extents& tile, const TileCounts& counts,
+                 isa::Dataflow dataflow);
+
+    /// Sets the mapping's cycles, energy and steps.
+    void predict(Mapping& mapping) const;
+
+private:
+    /// The cycles of a step in steady state, if the operands load for it.
+    double step_cycles(const Mapping& mapping, bool loads_input, bool loads_weights) const;
+    double load_cycles(bool loads_input, bool loads_weights) const;
+
+    const cost::CostModel& model_;
+    const TileCounts& counts_;
+    /// Each for the mean tile.
+    cost::Cost multiply_;
+    cost::Cost input_;
+    cost::Cost weights_;
+    cost::Cost scales_;
+    cost::Cost drain_;
+    cost::Cost residual_;
+    cost::Cost epilogue_;
+    cost::Cost store_;
+    /// The first tile is whole, so it takes longer to load than the mean one.
+    double first_load_cycles_ = 0;
+    /// The last output tile's size over the mean one's.
+    double last_share_ = 1;
+    double multiply_issue_ = 0;
+    double transfer_issue_ = 0;
+    double drain_issue_ = 0;
+    bool has_one_load_queue_ = false;
+};
+
+}  // namespace qboard::compiler

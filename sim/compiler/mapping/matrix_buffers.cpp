@@ -1,0 +1,61 @@
+#include "sim/compiler/mapping/matrix_buffers.h"
+
+#include <algorithm>
+
+namespace qboard::compiler {
+
+TileCounts::TileCounts(const MatrixProblem& problem, const Extents& tile) {
+    const auto tiles_along = [&](std::span<const std::uint8_t> loops) {
+        double count = 1;
+        for (const std::size_t index : loops) count *= ceil_div(problem.extents()[index], tile[index]);
+        return count;
+    };
+    groups = problem.repeats() * tiles_along(group_loops);
+    channels = tiles_along(channel_loops);
+    positions = tiles_along(position_loops);
+    terms = tiles_along(term_loops);
+}
+
+TileBytes::TileBytes(MatrixProblem& problem, const Extents& tile) {
+    const Box box{.count = tile};
+    input = problem.input(box).tile_bytes();
+    weights = problem.weights(box, tile).tile_bytes();
+    scales = problem.scales(box).tile_bytes();
+    all_scales = problem.scales({.count = problem.extents()}).tile_bytes();
+    results = problem.results(box).tile_bytes();
+    if (problem.epilogue() == nullptr) return;
+    if (problem.has_residual()) residual = problem.residual(box).tile_bytes();
+    fused_output = problem.output(box).tile_bytes();
+    table = problem.epilogue_table_bytes();
+}
+
+SlotCounts::SlotCounts(const TileCounts& counts, const Mapping& mapping) {
+    // One spare buffer lets the next tile load while the others are in use.
+    const double spare = mapping.double_buffers_tiles ? 1 : 0;
+    const auto slots = [&](double in_use, double loads) {
+        return static_cast<std::int64_t>(std::min(in_use + spare, loads));
+    };
+    input = mapping.holds_input ? slots(counts.held_inputs(mapping.channels_outside), counts.steps() / counts.channels)
+                                : slots(1, counts.steps());
+    weights = mapping.holds_weights
+                  ? slots(counts.held_weights(mapping.channels_outside), counts.steps() / counts.positions)
+                  : slots(1, counts.steps());
+    outputs = slots(1, counts.outputs());
+    scales = mapping.holds_scales ? 1 : outputs;
+}
+
+double scratchpad_bytes(const TileBytes& bytes, const TileCounts& counts, const Mapping& mapping) {
+    const SlotCounts slots(counts, mapping);
+    const auto total = [](std::uint64_t size, std::int64_t count) { return static_cast<double>(size) * count; };
+    return total(bytes.input, slots.input) + total(bytes.weights, slots.weights) +
+           total(mapping.holds_scales ? bytes.all_scales : bytes.scales, slots.scales) +
+           total(bytes.results + bytes.residual + bytes.fused_output, slots.outputs) + total(bytes.table, 1);
+}
+
+double sums_of(const Extents& tile) {
+    double words = 1;
+    for (std::size_t index = 0; index <= loop::out_channels; ++index) words *= tile[index];
+    return words;
+}
+
+}  // namespace qboard::compiler

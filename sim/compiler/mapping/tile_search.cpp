@@ -1,0 +1,239 @@
+#include "sim/compiler/mapping/tile_search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "sim/compiler/lowering/tiling.h"
+#include "sim/compiler/mapping/estimate.h"
+
+namespace qboard::compiler {
+namespace {
+
+/// Each held tile is a buffer that the emitter tracks, so their number is kept small.
+constexpr double most_held_tiles = 32;
+/// A shortlist tries every tile size if there are no more than this.
+constexpr std::size_t most_enumerated_tiles = 3000;
+constexpr double enumerated_steps_ratio = 4;
+/// How far behind the best a mapping may be predicted and still prove better.
+constexpr double shortlist_margin = 1.2;
+
+/// The plainest mapping of a tile, which needs the least scratchpad.
+Mapping single_buffered(const Extents& tile) {
+    return {.tile = tile, .double_buffers_tiles = false, .double_buffers_sums = false};
+}
+
+double objective_of(cost::Objective objective, const Mapping& mapping) {
+    if (objective == cost::Objective::energy) return mapping.energy_pj;
+    if (objective == cost::Objective::energy_delay) return mapping.cycles * mapping.energy_pj;
+    // When only the array's cycles count, the rest still settle ties.
+    return objective == cost::Objective::cycles ? mapping.cycles : mapping.compute_cycles + mapping.cycles / 1000;
+}
+
+}  // namespace
+
+TileSearch::TileSearch(const Context& context, graph::LayerId id)
+    : layer_(context.layer(id)),
+      model_(context.schedule.model),
+      problem_(context, id),
+      room_(Workspace(context.schedule.layers[id].workspace_bytes, false).free_bytes()),
+      words_(model_.config().accumulator.words()) {}
+
+void TileSearch::search() {
+    const cost::MacArrayConfig& array = model_.config().mac_array;
+    for (const isa::Dataflow dataflow :
+         {isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary, isa::Dataflow::input_stationary}) {
+        if (array.dataflow.value_or(dataflow) != dataflow) continue;
+        // Each dataflow climbs from its own best tile.
+        const std::optional<Mapping> earlier = std::exchange(best_, std::nullopt);
+        const double earlier_score = std::exchange(best_score_, HUGE_VAL);
+        dataflow_ = dataflow;
+        tried_.clear();
+        search(TileSpace(problem_, layer_.tile, array, dataflow));
+        if (earlier_score > best_score_) continue;
+        best_ = earlier;
+        best_score_ = earlier_score;
+    }
+}
+
+void TileSearch::search(const TileSpace& space) {
+    scan(space);
+    if (!best_) try_tile(space.smallest());
+    if (best_) climb(space);
+    if (best_ && considered_) try_all(space);
+}
+
+void TileSearch::adapt(const Mapping& mapping) {
+    dataflow_ = mapping.dataflow;
+    try_tile(mapping.tile);
+}
+
+std::vector<Mapping> TileSearch::shortlist() {
+    std::vector<Mapping>& mappings = considered_.emplace();
+    search();
+    const double limit = best_.value().cycles * shortlist_margin;
+    std::erase_if(mappings, [&](const Mapping& mapping) { return mapping.cycles > limit; });
+    std::ranges::stable_sort(mappings, {}, &Mapping::cycles);
+    return mappings;
+}
+
+void TileSearch::refuse() {
+    const cost::BoardConfig& board = model_.config();
+    const graph::TilePin& pin = layer_.tile;
+    const Extents tile = TileSpace(problem_, pin, board.mac_array, dataflow_).smallest();
+    const char* kind = pin.rows || pin.cols || pin.in_channels || pin.out_channels ? "pinned" : "smallest";
+    require_accumulator(layer_, kind, sums_of(tile), board);
+    const double needed =
+        scratchpad_bytes(TileBytes(problem_, tile), TileCounts(problem_, tile), single_buffered(tile));
+    refuse_size(layer_, kind, "scratchpad", needed, board.scratchpad.bytes());
+}
+
+/// A coarse grid: for each count of channels, the few largest counts of positions and terms that fit.
+void TileSearch::scan(const TileSpace& space) {
+    Extents channels = space.largest();
+    int narrow_counts = 0;
+    do {
+        const bool is_narrow =
+            space.is_below_fold(channels, loop::out_channels) || space.is_below_fold(channels, loop::groups);
+        if (is_narrow && best_ && best_->double_buffers_tiles && ++narrow_counts > 1) break;
+        scan_positions(space, channels);
+    } while (space.shrink_channels(channels));
+}
+
+void TileSearch::scan_positions(const TileSpace& space, Extents tile) {
+    const double channels = 1.0 * tile[loop::groups] * tile[loop::out_channels];
+    int roomy_sizes = 0;
+    double positions = words_ / channels;
+    while (positions >= 1 && roomy_sizes < 3) {
+        space.fit_positions(tile, positions);
+        if (scan_terms(space, tile)) ++roomy_sizes;
+        const double taken = sums_of(tile) / channels;
+        if (taken > positions) break;
+        positions /= 2;
+        while (positions >= taken) positions /= 2;
+    }
+}
+
+/// Returns whether whole folds of terms fitted with double buffers.
+bool TileSearch::scan_terms(const TileSpace& space, Extents tile) {
+    int roomy_sizes = 0;
+    do {
+        if (try_tile(tile) != Fit::roomy) continue;
+        const bool has_whole_taps = tile[loop::tap_rows] == space.largest()[loop::tap_rows];
+        if (!has_whole_taps || space.is_below_fold(tile, loop::in_channels)) break;
+        if (++roomy_sizes == 2 || tile[loop::in_channels] <= space.fold(loop::in_channels)) break;
+    } while (space.shrink_terms(tile));
+    return roomy_sizes > 0;
+}
+
+/// Moves to a better neighbour, one loop or two at a time, until there is none.
+void TileSearch::climb(const TileSpace& space) {
+    const auto try_valid = [&](const Extents& tile) {
+        if (space.is_valid(tile)) try_tile(tile);
+    };
+    for (double score = HUGE_VAL; best_score_ < score * 0.999;) {
+        score = best_score_;
+        const Extents centre = best_.value().tile;
+        for (std::size_t down = 0; down < loop::count; ++down) {
+            if (!space.is_free(down)) continue;
+            Extents tile = centre;
+            for (const std::int64_t size :
+                 {space.above(down, centre[down]), space.at_most(down, centre[down] - 1),
+                  space.at_most(down, 2 * centre[down]), space.at_most(down, (centre[down] + 1) / 2)}) {
+                tile[down] = size;
+                try_valid(tile);
+            }
+            for (std::size_t up = 0; up < loop::tap_rows && down < loop::tap_rows; ++up) {
+                if (up == down || !space.is_free(up)) continue;
+                Extents traded = tile;
+                traded[up] = std::max(space.above(up, centre[up]), space.at_most(up, 2 * centre[up]));
+                try_valid(traded);
+            }
+        }
+    }
+}
+
+/// Every size that fits the accumulator and takes not many more steps than the best so far, if there are few enough.
+void TileSearch::try_all(const TileSpace& space) {
+    const double most_steps = enumerated_steps_ratio * std::max(best_.value().steps, 4.0);
+    // The kernel is split only when nothing else fits, which the scan has covered.
+    Extents first = space.largest();
+    std::fill_n(first.begin(), loop::tap_rows, 1);
+    std::vector<std::pair<Extents, double>> tiles{{first, 1}};
+    for (std::size_t index = 0; index < loop::tap_rows; ++index) {
+        const std::vector<std::int64_t> sizes = space.sizes(index);
+        for (auto [tile, steps] : std::exchange(tiles, {})) {
+            for (const std::int64_t size : sizes) {
+                tile[index] = size;
+                const double more_steps = steps * ceil_div(problem_.extents()[index], size);
+                if (more_steps <= most_steps && sums_of(tile) <= words_) tiles.emplace_back(tile, more_steps);
+            }
+            if (tiles.size() > most_enumerated_tiles) return;
+        }
+    }
+    for (const auto& [tile, steps] : tiles) {
+        if (space.is_valid(tile)) try_tile(tile);
+    }
+}
+
+TileSearch::Fit TileSearch::try_tile(const Extents& tile) {
+    const double sums = sums_of(tile);
+    if (sums > words_) return Fit::none;
+    const TileCounts counts(problem_, tile);
+    const TileBytes bytes(problem_, tile);
+    Mapping mapping = single_buffered(tile);
+    if (scratchpad_bytes(bytes, counts, mapping) > room_) return Fit::none;
+    mapping.double_buffers_tiles = true;
+    const Fit fit = scratchpad_bytes(bytes, counts, mapping) <= room_ ? Fit::roomy : Fit::tight;
+    if (!tried_.insert(tile).second) return fit;
+
+    mapping.dataflow = dataflow_;
+    mapping.double_buffers_sums = 2 * sums <= words_;
+    const TileEstimate estimate(problem_, model_, tile, counts, dataflow_);
+    const bool has_orders = counts.channels > 1 && counts.positions > 1;
+    const int choices = !model_.config().mapper.reuse_tiles ? 1 : has_orders ? 8 : 4;
+    for (int choice = 0; choice < choices; ++choice) {
+        mapping.holds_input = (choice & 1) != 0;
+        mapping.holds_weights = (choice & 2) != 0;
+        mapping.channels_outside = (choice & 4) != 0 || counts.channels == 1;
+        if (mapping.holds_input &&
+            (counts.channels == 1 || counts.held_inputs(mapping.channels_outside) > most_held_tiles))
+            continue;
+        if (mapping.holds_weights &&
+            (counts.positions == 1 || counts.held_weights(mapping.channels_outside) > most_held_tiles))
+            continue;
+        if (!fit_buffers(mapping, bytes, counts)) continue;
+        estimate.predict(mapping);
+        consider(mapping);
+    }
+    return fit;
+}
+
+/// Takes as much buffering as fits.
+bool TileSearch::fit_buffers(Mapping& mapping, const TileBytes& bytes, const TileCounts& counts) const {
+    for (const bool doubles : {true, false}) {
+        mapping.double_buffers_tiles = doubles;
+        for (const bool holds_scales : {true, false}) {
+            // Loading all the scales at once delays the first results, which pays only if they would be reloaded.
+            const bool would_reload = !mapping.channels_outside && counts.positions > 1;
+            mapping.holds_scales = holds_scales;
+            if (holds_scales && !would_reload && bytes.all_scales > std::max(bytes.scales, bytes.weights / 2)) continue;
+            if (scratchpad_bytes(bytes, counts, mapping) <= room_) return true;
+        }
+    }
+    return false;
+}
+
+void TileSearch::consider(const Mapping& mapping) {
+    if (considered_) considered_->push_back(mapping);
+    const double objective = objective_of(model_.config().mapper.objective, mapping);
+    if (objective >= best_score_) return;
+    // Among near ties, prefer less energy, and fewer tiles, which simulate faster.
+    if (usual_energy_ == 0) usual_energy_ = std::max(mapping.energy_pj, 1.0);
+    const double score =
+        objective * (1 + 0.005 * std::log1p(16 * mapping.energy_pj / usual_energy_) + 0.004 * std::log(mapping.steps));
+    if (score >= best_score_) return;
+    best_ = mapping;
+    best_score_ = score;
+}
+
+}  // namespace qboard::compiler

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cmath>
+#include <set>
+
+#include "sim/compiler/mapping/matrix_buffers.h"
+#include "sim/compiler/mapping/tile_space.h"
+
+namespace qboard::compiler {
+
+/// One search through the mappings of one layer, in its workspace and with its operands where the schedule has them.
+class TileSearch {
+public:
+    TileSearch(const Context& context, graph::LayerId id);
+
+    /// None while no tile has fitted.
+    const std::optional<Mapping>& best() const { return best_; }
+
+    /// Searches every dataflow that the board allows.
+    void search();
+
+    /// Tries every loop order and buffering of this mapping's tile.
+    void adapt(const Mapping& mapping);
+
+    /// Searches more widely, and returns the mappings that may prove best once simulated, the likeliest first.
+    std::vector<Mapping> shortlist();
+
+    /// Says what the layer's smallest tile needs.
+    [[noreturn]] void refuse();
+
+private:
+    enum class Fit : std::uint8_t { none, tight, roomy };
+
+    void search(const TileSpace& space);
+    void scan(const TileSpace& space);
+    void scan_positions(const TileSpace& space, Extents tile);
+    bool scan_terms(const TileSpace& space, Extents tile);
+    void climb(const TileSpace& space);
+    void try_all(const TileSpace& space);
+    Fit try_tile(const Extents& tile);
+    bool fit_buffers(Mapping& mapping, const TileBytes& bytes, const TileCounts& counts) const;
+    void consider(const Mapping& mapping);
+
+    const graph::Layer& layer_;
+    const cost::CostModel& model_;
+    MatrixProblem problem_;
+    double room_;
+    double words_;
+    isa::Dataflow dataflow_ = isa::Dataflow::weight_stationary;
+    std::set<Extents> tried_;
+    std::optional<Mapping> best_;
+    double best_score_ = HUGE_VAL;
+    /// The first mapping's energy, against which the others' is weighed.
+    double usual_energy_ = 0;
+    /// Every mapping so far, when making a shortlist.
+    std::optional<std::vector<Mapping>> considered_;
+};
+
+}  // namespace qboard::compiler
