@@ -141,6 +141,14 @@ public:
         use_vector(elements * (is_slow ? function_cycles() : 1), command.left.format);
     }
 
+    void operator()(const isa::Where& command) {
+        const double elements = command.elements;
+        read(Role::input, bytes_of(command.condition, elements) + bytes_of(command.chosen, elements) +
+                              bytes_of(command.other, elements));
+        write(command.result.tile, elements);
+        use_vector(elements, command.chosen.format);
+    }
+
     void operator()(const isa::Pool& command) {
         const double outputs = real(command.images) * command.rows.outputs * command.cols.outputs * command.channels;
         const double reads = outputs * std::min(command.rows.taps, command.rows.inputs) *

@@ -147,8 +147,21 @@ struct RowOperation {
 /// Command processor: the layer has no further command. Takes no time and no place in a queue.
 struct EndLayer {};
 
-using Operation =
-    std::variant<Transfer, Multiply, Requantize, Convert, Inspect, Select, Unary, Binary, Pool, RowOperation, EndLayer>;
+/// Vector unit: the element of `chosen` where `condition` is not 0, and elsewhere that of `other`. The element that is
+/// left out has no effect, even if it is NaN.
+struct Where {
+    Operand condition;
+    Operand chosen;
+    Operand other;
+    std::uint32_t elements = 1;
+    /// Its multiplier serves the elements of `chosen`.
+    Result result;
+    numeric::Multiplier other_multiplier;
+};
+
+/// An opcode is a place in this list, so a new operation goes at its end.
+using Operation = std::variant<Transfer, Multiply, Requantize, Convert, Inspect, Select, Unary, Binary, Pool,
+                               RowOperation, EndLayer, Where>;
 
 /// Each unit, and each DMA channel, runs its own queue in order. Channel `c` has queue `first_dma_queue + c`.
 using Queue = std::uint8_t;
@@ -162,9 +175,11 @@ inline constexpr int queue_count = first_dma_queue + max_dma_channels;
 
 /// The queue of the unit that runs this operation; for a transfer, that of the first channel.
 inline Queue home_queue(const Operation& operation) {
-    constexpr std::array queues{first_dma_queue,  mac_queue,    quantizer_queue, quantizer_queue, controller_queue,
-                                controller_queue, vector_queue, vector_queue,    vector_queue,    vector_queue};
-    static_assert(queues.size() == std::variant_size_v<Operation> - 1, "all but EndLayer");
+    constexpr Queue no_queue = queue_count;
+    constexpr std::array queues{first_dma_queue,  mac_queue,        quantizer_queue, quantizer_queue,
+                                controller_queue, controller_queue, vector_queue,    vector_queue,
+                                vector_queue,     vector_queue,     no_queue,        vector_queue};
+    static_assert(queues.size() == std::variant_size_v<Operation>);
     return queues.at(operation.index());
 }
 

@@ -11,7 +11,8 @@ QBOARD_CHOICES(numeric::Rounding, half_away, half_even);
 QBOARD_CHOICES(numeric::SelectionRule, least_error, published);
 QBOARD_CHOICES(numeric::UnaryKind, identity, affine, leaky_relu, elu, gelu, gelu_tanh, silu, sigmoid, tanh,
                hard_sigmoid, hard_swish, softplus, erf, exp, log, abs, power);
-QBOARD_CHOICES(numeric::BinaryKind, add, subtract, multiply, divide, maximum, minimum, prelu, gate);
+QBOARD_CHOICES(numeric::BinaryKind, add, subtract, multiply, divide, maximum, minimum, prelu, gate, equal, less,
+               less_equal);
 QBOARD_CHOICES(numeric::RowKind, softmax, log_softmax, layer_norm, rms_norm);
 QBOARD_CHOICES(SumType, int32, int64, int128, float32);
 QBOARD_CHOICES(Direction, load, store);
@@ -47,6 +48,7 @@ QBOARD_FIELDS(Unary, input, function, table, result, elements);
 QBOARD_FIELDS(Binary, left, right, function, result, elements);
 QBOARD_FIELDS(Pool, input, takes_maximum, images, rows, cols, channels, is_first, is_last, partials, result);
 QBOARD_FIELDS(RowOperation, input, function, parameters, result, rows, columns, pass, starts_row);
+QBOARD_FIELDS(Where, condition, chosen, other, elements, result, other_multiplier);
 
 /// What comes before the operation in a record.
 struct RecordHeader {

@@ -53,6 +53,7 @@ void execute(const Inspect& command, ChipMemory memory, ControllerState& state);
 numeric::Selection execute(const Select& command, ControllerState& state);
 Exceptions execute(const Unary& command, ChipMemory memory);
 Exceptions execute(const Binary& command, ChipMemory memory);
+Exceptions execute(const Where& command, ChipMemory memory);
 Exceptions execute(const Pool& command, ChipMemory memory);
 Exceptions execute(const RowOperation& command, ChipMemory memory, numeric::RowTotals& totals);
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <vector>
 
 #include "models/isa/views.h"
 #include "models/numeric/instruction_set.h"
@@ -142,6 +143,22 @@ Exceptions execute(const Binary& command, ChipMemory memory) {
                            values.begin(),
                            [&](std::int64_t a, std::int64_t b) { return apply(command.function, a, b); });
     return write(values, command.result, memory);
+}
+
+Exceptions execute(const Where& command, ChipMemory memory) {
+    const std::size_t elements = elements_of({command.elements});
+    const auto truths = levels_of<double>(input_of(memory, command.condition, elements, "condition"), first_operand);
+    const auto others = levels_of<double>(input_of(memory, command.other, elements, "other"), second_operand);
+    const auto values = levels_of<double>(input_of(memory, command.chosen, elements, "chosen"), results);
+    const Result& result = command.result;
+    const bool shares_scale = command.other_multiplier == result.multiplier;
+    std::vector<numeric::ChannelScale> scales(shares_scale ? 1 : elements, {.multiplier = result.multiplier});
+    for (std::size_t i = 0; i < elements; ++i) {
+        if (truths[i] != 0) continue;
+        values[i] = others[i];
+        if (!shares_scale) scales[i].multiplier = command.other_multiplier;
+    }
+    return numeric::encode_tile<double>(values, scales, result.clamp, output_of(memory, result.tile, elements));
 }
 
 Exceptions execute(const Pool& command, ChipMemory memory) {

@@ -52,6 +52,13 @@ public:
         write(binary.result.tile);
     }
 
+    void operator()(const Where& where) {
+        read(where.condition);
+        read(where.chosen);
+        read(where.other);
+        write(where.result.tile);
+    }
+
     void operator()(const Pool& pool) {
         read(pool.input);
         if (!pool.is_first || !pool.is_last) add({pool.partials, Memory::accumulator, !pool.is_last});

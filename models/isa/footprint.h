@@ -25,7 +25,7 @@ public:
     const Access* end() const { return accesses_.data() + count_; }
 
 private:
-    std::array<Access, 6> accesses_;
+    std::array<Access, 8> accesses_;
     int count_ = 0;
 };
 

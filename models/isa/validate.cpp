@@ -97,6 +97,7 @@ public:
         holds(command.input, elements_of({command.rows, command.columns}));
     }
     void operator()(const Unary& command) const { holds(command.input, elements_of({command.elements})); }
+    void operator()(const Where& command) const { holds(command.condition, elements_of({command.elements})); }
 
     void operator()(const Select& command) const {
         const int bits = command.request.format.bits;

@@ -29,6 +29,9 @@ ScaledBinary share_shift(BinaryKind kind, double left_ratio, double right_ratio)
     return {{kind, static_cast<double>(left >> zeros), static_cast<double>(right >> zeros)}, {1, shift - zeros}};
 }
 
+bool is_nan(double value) { return std::isnan(value); }
+bool is_nan(Int128 /*level*/) { return false; }
+
 template <class Wide>
 Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide right_factor) {
     const Wide a = left * left_factor;
@@ -43,13 +46,19 @@ Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide righ
         case BinaryKind::divide:
             return a / b;
         case BinaryKind::maximum:
-            return std::max(a, b);
+            return is_nan(b) ? b : std::max(a, b);
         case BinaryKind::minimum:
-            return std::min(a, b);
+            return is_nan(b) ? b : std::min(a, b);
         case BinaryKind::prelu:
             return left < 0 ? left * b : a;
         case BinaryKind::gate:
             return right != 0 ? a : 0;
+        case BinaryKind::equal:
+            return a == b ? 1 : 0;
+        case BinaryKind::less:
+            return a < b ? 1 : 0;
+        case BinaryKind::less_equal:
+            return a <= b ? 1 : 0;
     }
     return 0;
 }
@@ -57,6 +66,8 @@ Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide righ
 }  // namespace
 
 ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step) {
+    if (is_comparison(kind))
+        return {share_shift(kind, left_step, right_step).function, multiplier_for(1 / output_step)};
     switch (kind) {
         case BinaryKind::multiply:
             return {{kind}, multiplier_for(left_step * right_step / output_step)};

@@ -8,8 +8,26 @@
 
 namespace qboard::numeric {
 
-/// `gate` gives the left operand where the right is not 0, and elsewhere 0, even for NaN.
-enum class BinaryKind : std::uint8_t { add, subtract, multiply, divide, maximum, minimum, prelu, gate };
+enum class BinaryKind : std::uint8_t {
+    add,
+    subtract,
+    multiply,
+    divide,
+    /// These two give NaN if either operand is NaN.
+    maximum,
+    minimum,
+    prelu,
+    /// The left operand where the right is not 0, and elsewhere 0, even for NaN.
+    gate,
+    /// Comparisons give 1 or 0. None holds for NaN.
+    equal,
+    less,
+    less_equal,
+};
+
+constexpr bool is_comparison(BinaryKind kind) {
+    return kind == BinaryKind::equal || kind == BinaryKind::less || kind == BinaryKind::less_equal;
+}
 
 /// A binary operation, with the factors that bring its operands to one scale. For codes they are whole numbers.
 struct BinaryFunction {

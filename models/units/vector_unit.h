@@ -13,6 +13,7 @@ private:
     isa::Exceptions execute(const isa::Operation& operation, isa::ChipMemory memory) override {
         if (const auto* unary = std::get_if<isa::Unary>(&operation)) return isa::execute(*unary, memory);
         if (const auto* binary = std::get_if<isa::Binary>(&operation)) return isa::execute(*binary, memory);
+        if (const auto* where = std::get_if<isa::Where>(&operation)) return isa::execute(*where, memory);
         if (const auto* pool = std::get_if<isa::Pool>(&operation)) return isa::execute(*pool, memory);
         return isa::execute(std::get<isa::RowOperation>(operation), memory, row_totals_);
     }

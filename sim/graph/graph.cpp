@@ -8,7 +8,7 @@
 namespace qboard::graph {
 
 static_assert(unary_names.size() == static_cast<std::size_t>(numeric::UnaryKind::power) + 1);
-static_assert(binary_names.size() == static_cast<std::size_t>(numeric::BinaryKind::gate) + 1);
+static_assert(binary_names.size() == static_cast<std::size_t>(numeric::BinaryKind::less_equal) + 1);
 static_assert(row_names.size() == static_cast<std::size_t>(numeric::RowKind::rms_norm) + 1);
 
 namespace {
@@ -25,6 +25,7 @@ struct TypeName {
     Name operator()(const MatMul&) const { return "matmul"; }
     Name operator()(const Pool& pool) const { return pool.takes_maximum ? "maxpool" : "avgpool"; }
     Name operator()(const Reduce& reduce) const {
+        if (reduce.takes_sum) return "reduce_sum";
         if (!layer.inputs.empty() && graph.input_shape(layer).size() == 3 && reduce.axes == Shape{1, 2}) {
             return reduce.takes_maximum ? "global_maxpool" : "global_avgpool";
         }
@@ -46,6 +47,7 @@ struct TypeName {
     Name operator()(const Take&) const { return "take"; }
     Name operator()(const Embedding&) const { return "embedding"; }
     Name operator()(const Convert&) const { return "convert"; }
+    Name operator()(const Where&) const { return "where"; }
 };
 
 }  // namespace

@@ -29,6 +29,9 @@ struct TilePin {
     std::optional<std::int64_t> out_channels;
 };
 
+/// A model's type for whole numbers or truth values. See `integers.h`.
+struct IntegerType;
+
 struct Layer {
     std::string name;
     Operator op;
@@ -44,6 +47,8 @@ struct Layer {
     std::optional<Encoding> fixed_output;
     std::optional<Encoding> fixed_weights;
     io::Place place;
+    /// Set if the output holds whole numbers or truth values, which must stay exact.
+    const IntegerType* integer_type = nullptr;
 
     template <class Op>
     const Op* as() const {
@@ -59,6 +64,8 @@ struct Layer {
 struct Output {
     std::string name;
     LayerId layer = 0;
+    /// As `Input::runs`.
+    std::int64_t runs = 1;
 };
 
 /// Layers come after their inputs, have unique names, and all lead to an output.

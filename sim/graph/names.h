@@ -11,8 +11,8 @@ namespace qboard::graph {
 inline constexpr auto unary_names = std::to_array<std::string_view>(
     {"identity", "affine", "leaky_relu", "elu", "gelu", "gelu_tanh", "silu", "sigmoid", "tanh", "hard_sigmoid",
      "hard_swish", "softplus", "erf", "exp", "log", "abs", "power"});
-inline constexpr auto binary_names =
-    std::to_array<std::string_view>({"add", "subtract", "multiply", "divide", "maximum", "minimum", "prelu", "gate"});
+inline constexpr auto binary_names = std::to_array<std::string_view>(
+    {"add", "subtract", "multiply", "divide", "maximum", "minimum", "prelu", "gate", "equal", "less", "less_equal"});
 inline constexpr auto row_names = std::to_array<std::string_view>({"softmax", "log_softmax", "layer_norm", "rms_norm"});
 
 class UniqueNames {

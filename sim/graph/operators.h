@@ -14,6 +14,8 @@ namespace qboard::graph {
 struct Input {
     /// Whole numbers, such as token numbers and masks. They stay floats, so they stay exact.
     bool holds_indices = false;
+    /// The input's file is [runs][samples][the rest]. Above 1, the model has its batch on an inner axis.
+    std::int64_t runs = 1;
 };
 
 /// `Layer::weights`, the same for every sample.
@@ -60,10 +62,11 @@ struct Pool {
     bool counts_padding = false;
 };
 
-/// The mean or maximum over `axes` (rising), which keep a size of 1.
+/// The mean, sum or maximum over `axes` (rising), which keep a size of 1.
 struct Reduce {
     bool takes_maximum = false;
     std::vector<std::int64_t> axes;
+    bool takes_sum = false;
 };
 
 struct Unary {
@@ -117,7 +120,10 @@ struct Embedding {};
 /// The same values in another encoding. Plans add these, and so do models that come quantized.
 struct Convert {};
 
+/// The second input where the first is not 0, and elsewhere the third. All three broadcast from the last axis.
+struct Where {};
+
 using Operator = std::variant<Input, Constant, Conv, Dense, MatMul, Pool, Reduce, Unary, Binary, RowFunction, Concat,
-                              Reshape, Transpose, Slice, Take, Embedding, Convert>;
+                              Reshape, Transpose, Slice, Take, Embedding, Convert, Where>;
 
 }  // namespace qboard::graph

@@ -103,12 +103,8 @@ public:
         return only_input();
     }
 
-    Shape operator()(const Binary&) const {
-        expect_inputs(2);
-        const auto shape = broadcast(graph_.input_shape(layer_, 0), graph_.input_shape(layer_, 1));
-        if (!shape) fail("{} disagree; from the last axis on, their sizes must be equal or 1", both(1));
-        return *shape;
-    }
+    Shape operator()(const Binary&) const { return broadcast_inputs(2); }
+    Shape operator()(const Where&) const { return broadcast_inputs(3); }
 
     Shape operator()(const RowFunction& row) const {
         const Shape& shape = only_input();
@@ -210,8 +206,8 @@ private:
         const Layer& input = graph_.layers[layer_.inputs[index]];
         return fmt::format("{} {}", io::in_quotes(input.name), to_string(input.shape));
     }
-    std::string both(std::size_t second) const {
-        return fmt::format("the inputs {} and {}", describe_input(0), describe_input(second));
+    std::string both(std::size_t second, std::size_t first = 0) const {
+        return fmt::format("the inputs {} and {}", describe_input(first), describe_input(second));
     }
 
     void expect_inputs(std::size_t count) const {
@@ -223,6 +219,21 @@ private:
         expect_inputs(1);
         const Shape& shape = graph_.input_shape(layer_);
         if (shape.size() < least_rank) fail("its input {} has too few axes; it needs {}", describe_input(0), layout);
+        return shape;
+    }
+
+    Shape broadcast_inputs(std::size_t count) const {
+        expect_inputs(count);
+        Shape shape = graph_.input_shape(layer_);
+        for (std::size_t index = 1; index < count; ++index) {
+            const auto joined = broadcast(shape, graph_.input_shape(layer_, index));
+            if (!joined) {
+                const std::size_t rival =
+                    broadcast(graph_.input_shape(layer_), graph_.input_shape(layer_, index)) ? 1 : 0;
+                fail("{} disagree; from the last axis on, their sizes must be equal or 1", both(index, rival));
+            }
+            shape = *joined;
+        }
         return shape;
     }
 

@@ -86,6 +86,16 @@ struct ExactLayer {
         return output.finish();
     }
 
+    Levels operator()(const graph::Where&) const {
+        const numeric::Multiplier chosen = graph::rescale_multiplier(plan, id, 1);
+        const numeric::Multiplier other = graph::rescale_multiplier(plan, id, 2);
+        LevelWriter output = writer();
+        for_each_choice(plan.graph, layer, inputs, [&](std::int64_t level, std::size_t input) {
+            output.write(level, input == 1 ? chosen : other);
+        });
+        return output.finish();
+    }
+
     Levels operator()(const graph::RowFunction& op) const {
         const numeric::ScaledRow& row = numbers.row;
         Levels results(inputs[0].begin(), inputs[0].end());

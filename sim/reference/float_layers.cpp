@@ -100,6 +100,12 @@ struct FloatLayer {
         return clamped(std::move(result));
     }
 
+    Floats operator()(const graph::Where&) const {
+        Floats result;
+        for_each_choice(graph, layer, inputs, [&](float value, std::size_t /*input*/) { result.push_back(value); });
+        return result;
+    }
+
     Floats operator()(const graph::RowFunction& op) const {
         Floats result = copy_of_input();
         change_lines<float>(result, split_at(layer.shape, op.axis, op.axis_count), [&](std::span<float> row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -78,6 +79,21 @@ std::span<const T> broadcast(std::span<const T> values, const graph::Shape& from
     if (std::ssize(values) == graph::elements_of(to)) return values;
     storage = gather(values, to, broadcast_strides(from, to.size()));
     return storage;
+}
+
+/// Calls `visit(element, input)` for each output of a Where, with the number of the input that it comes from.
+template <class T, class Visit>
+void for_each_choice(const graph::Graph& graph, const graph::Layer& layer,
+                     const std::vector<std::span<const T>>& inputs, Visit&& visit) {
+    std::array<std::vector<T>, 3> storage;
+    std::array<std::span<const T>, 3> whole;
+    for (std::size_t input = 0; input < whole.size(); ++input) {
+        whole[input] = broadcast(inputs[input], graph.input_shape(layer, input), layer.shape, storage[input]);
+    }
+    for (std::size_t i = 0; i < whole[0].size(); ++i) {
+        const std::size_t input = whole[0][i] != 0 ? 1 : 2;
+        visit(whole[input][i], input);
+    }
 }
 
 /// Replaces each line along the middle axis by what `change(line)` leaves in it.

@@ -8,6 +8,11 @@
 // the number to divide it by.
 namespace qboard::reference {
 
+/// Where a maximum starts.
+template <class T>
+inline constexpr T least_value = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
+                                                                      : std::numeric_limits<T>::lowest();
+
 /// What one output position of a pool reads along one axis.
 struct PoolReach {
     std::int64_t first = 0;
@@ -53,7 +58,7 @@ void pool(const graph::Pool& op, const graph::Shape& from, const graph::Shape& t
         }
     };
     if (op.takes_maximum) {
-        fold(std::numeric_limits<T>::lowest(), [](T highest, T value) { return std::max(highest, value); });
+        fold(least_value<T>, [](T highest, T value) { return std::max(highest, value); });
     } else {
         fold(Total{0}, [](Total sum, T value) { return sum + value; });
     }
@@ -62,14 +67,15 @@ void pool(const graph::Pool& op, const graph::Shape& from, const graph::Shape& t
 template <class Total, class T, class Finish>
 void reduce(const graph::Reduce& op, const graph::Shape& from, const graph::Shape& to, std::span<const T> values,
             Finish&& finish) {
-    const Total start = op.takes_maximum ? std::numeric_limits<T>::lowest() : 0;
+    const Total start = op.takes_maximum ? least_value<T> : 0;
     std::vector<Total> totals(graph::elements_of(to), start);
     const T* next = values.data();
     for_each_offset(from, broadcast_strides(to, from.size()), [&](std::int64_t offset) {
         const Total value = *next++;
         totals[offset] = op.takes_maximum ? std::max(totals[offset], value) : totals[offset] + value;
     });
-    for (const Total total : totals) finish(total, op.takes_maximum ? 1 : std::ssize(values) / std::ssize(totals));
+    for (const Total total : totals)
+        finish(total, op.takes_maximum || op.takes_sum ? 1 : std::ssize(values) / std::ssize(totals));
 }
 
 }  // namespace qboard::reference

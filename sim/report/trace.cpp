@@ -57,7 +57,8 @@ std::vector<std::string> trace_kinds() {
 
 std::string operation_name(const isa::Operation& operation) {
     constexpr std::array<const char*, std::variant_size_v<isa::Operation>> names{
-        "transfer", "multiply", "requantize", "convert", "inspect", "select", "unary", "binary", "pool", "row", "end"};
+        "transfer", "multiply", "requantize", "convert", "inspect", "select",
+        "unary",    "binary",   "pool",       "row",     "end",     "where"};
     const auto* transfer = std::get_if<isa::Transfer>(&operation);
     if (transfer == nullptr) return names[operation.index()];
     return fmt::format(FMT_COMPILE("{} {}{}"), transfer->direction == isa::Direction::load ? "load" : "store",

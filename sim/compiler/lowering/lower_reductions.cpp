@@ -55,7 +55,7 @@ void lower(Stage& stage, const graph::Reduce& reduce) {
 
     isa::Pool command{.takes_maximum = reduce.takes_maximum};
     command.result.multiplier =
-        graph::average_multiplier(stage.context.plan, stage.id, reduce.takes_maximum ? 1 : length);
+        graph::average_multiplier(stage.context.plan, stage.id, reduce.takes_maximum || reduce.takes_sum ? 1 : length);
     const auto reduce_tile = [&] {
         command.images = count_of(output, 0, sorted.begin);
         command.channels = count_of(output, sorted.end, rank);

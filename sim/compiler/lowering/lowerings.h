@@ -12,7 +12,7 @@ void lower(Stage& stage, const graph::Pool& pool);
 void lower(Stage& stage, const graph::Reduce& reduce);
 void lower(Stage& stage, const graph::RowFunction& row);
 
-/// A Unary, Binary or Convert.
+/// A Unary, Binary, Where or Convert.
 void lower_elementwise(Stage& stage);
 void lower(Stage& stage, const graph::Concat& concat);
 void lower(Stage& stage, const graph::Reshape& reshape);

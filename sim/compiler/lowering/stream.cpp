@@ -14,6 +14,10 @@ isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id)
         return isa::Binary{.function = scaled.function,
                            .result = {.multiplier = scaled.multiplier, .clamp = numbers.clamp}};
     }
+    if (layer.is<graph::Where>()) {
+        return isa::Where{.result = {.multiplier = graph::rescale_multiplier(plan, id, 1)},
+                          .other_multiplier = graph::rescale_multiplier(plan, id, 2)};
+    }
     if (const auto* unary = layer.as<graph::Unary>()) {
         const bool has_table = parameter_bytes(plan, id) != 0;
         const numeric::Multiplier multiplier =
@@ -32,6 +36,12 @@ void set_tiles(isa::Operation& operation, std::span<const isa::Operand> inputs, 
         binary->right = inputs[1];
         binary->result.tile = output;
         binary->elements = elements;
+    } else if (auto* where = std::get_if<isa::Where>(&operation)) {
+        where->condition = inputs[0];
+        where->chosen = inputs[1];
+        where->other = inputs[2];
+        where->result.tile = output;
+        where->elements = elements;
     } else if (auto* unary = std::get_if<isa::Unary>(&operation)) {
         unary->input = inputs[0];
         unary->result.tile = output;
@@ -62,7 +72,7 @@ void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<i
     Tiling tiling = choose_tiling(part, views);
     // The next call starts from the other end, where this one's last tile is not.
     stage.workspace.turn_round();
-    std::array<isa::Operand, 2> tiles;
+    std::array<isa::Operand, 3> tiles;
     for_each_tile(views, tiling.tile, 0, rank, [&] {
         for (std::size_t index = 0; index < input_count; ++index) {
             tiles[index] = stage.emitter.load(views[index], tiling.slots[index].next(), isa::Role::input);

@@ -4,7 +4,7 @@
 
 namespace qboard::compiler {
 
-/// An element-by-element command with its tiles left blank: a Unary, a Binary or a Convert.
+/// An element-by-element command with its tiles left blank: a Unary, a Binary, a Where or a Convert.
 isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id);
 
 /// Fills in the tiles of such a command.

@@ -106,6 +106,9 @@ std::optional<ClampedFunction> with_scalar(BinaryKind kind, float value, bool is
             if (is_right) return {{{UnaryKind::leaky_relu, value, 0}}};
             break;
         case BinaryKind::gate:
+        case BinaryKind::equal:
+        case BinaryKind::less:
+        case BinaryKind::less_equal:
             break;
     }
     return std::nullopt;

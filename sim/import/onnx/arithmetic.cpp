@@ -27,6 +27,12 @@ double fold(BinaryKind kind, double left, double right) {
             return std::min(left, right);
         case BinaryKind::gate:
             return right != 0 ? left : 0;
+        case BinaryKind::equal:
+            return left == right ? 1 : 0;
+        case BinaryKind::less:
+            return left < right ? 1 : 0;
+        case BinaryKind::less_equal:
+            return left <= right ? 1 : 0;
         case BinaryKind::prelu:
             break;
     }

@@ -60,7 +60,7 @@ public:
             const graph::Tensor slopes = site.weights.get(site.layer, "weight", {slopes_}, {.mean = 0.25});
             inputs.push_back(site.add_constant("slopes", slopes.reshaped(shape)));
         }
-        if (inputs.size() > 2 && op_.kind != BinaryKind::prelu) {
+        if (inputs.size() > 2 && op_.kind != BinaryKind::prelu && !is_comparison(op_.kind)) {
             LayerId partial = inputs[0];
             for (std::size_t i = 1; i + 1 < inputs.size(); ++i) {
                 partial = site.builder.add(graph::part_of(site.layer, "partial", op_, {partial, inputs[i]}));
@@ -73,6 +73,11 @@ public:
 private:
     graph::Binary op_;
     std::int64_t slopes_ = 1;
+};
+
+class WhereType : public LayerType {
+public:
+    LayerId build(Site& site) override { return site.add(graph::Where{}); }
 };
 
 class MatMulType : public LayerType {
@@ -151,7 +156,7 @@ private:
 
 class ReduceType : public LayerType {
 public:
-    explicit ReduceType(bool takes_maximum) : op_{takes_maximum} {}
+    explicit ReduceType(graph::Reduce op) : op_(std::move(op)) {}
 
     void describe(Fields& fields) override { integers(fields, "axes", op_.axes, axis_range, "Axes that shrink to 1."); }
     LayerId build(Site& site) override {
@@ -190,9 +195,11 @@ LayerTypes arithmetic_types() {
         type_entry<PoolType>("avgpool1d", {"kernel"}, false, 1U),
         type_entry<GlobalPoolType>("global_maxpool", {}, true),
         type_entry<GlobalPoolType>("global_avgpool", {}, false),
-        type_entry<ReduceType>("reduce_max", {"axes"}, true),
-        type_entry<ReduceType>("reduce_mean", {"axes"}, false),
+        type_entry<ReduceType>("reduce_max", {"axes"}, graph::Reduce{.takes_maximum = true}),
+        type_entry<ReduceType>("reduce_mean", {"axes"}, graph::Reduce{}),
+        type_entry<ReduceType>("reduce_sum", {"axes"}, graph::Reduce{.takes_sum = true}),
         type_entry<CausalMaskType>("causal_mask", {}),
+        type_entry<WhereType>("where", {}),
         type_entry<LrnType>("lrn", {}),
         type_entry<DropoutType>("dropout", {}),
     };

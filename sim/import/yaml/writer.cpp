@@ -58,7 +58,7 @@ void save_network(const graph::Graph& graph, const std::filesystem::path& path) 
         (layer.is<graph::Input>() ? inputs : layers).emplace_back(std::move(entry));
     }
     Node::List outputs;
-    for (const auto& [name, layer] : graph.outputs) {
+    for (const auto& [name, layer, runs] : graph.outputs) {
         const std::string& own = graph.layers[layer].name;
         outputs.push_back(name == own ? Node(name) : Node::Map{{"name", name}, {"layer", own}});
     }

@@ -46,6 +46,7 @@ bool is_never_negative(const graph::Layer& layer, const std::vector<bool>& known
     if (const auto* row = layer.as<graph::RowFunction>()) return row->kind == numeric::RowKind::softmax;
     if (const auto* unary = layer.as<graph::Unary>()) return is_never_negative(unary->function, known[layer.inputs[0]]);
     if (const auto* binary = layer.as<graph::Binary>()) {
+        if (is_comparison(binary->kind)) return true;
         if (binary->kind == BinaryKind::subtract) return false;
         if (binary->kind == BinaryKind::maximum) return known[layer.inputs[0]] || known[layer.inputs[1]];
         if (binary->kind == BinaryKind::multiply && layer.inputs[0] == layer.inputs[1]) return true;

@@ -161,7 +161,7 @@ TEST_CASE_METHOD(Kernel, "each kind of mistake has its code and text, and blocks
             return record;
         };
         refuses(with_byte(0, 2), reg::bad_command, "encoding version 2");
-        refuses(with_byte(1, 12), reg::bad_command, "no opcode 12");
+        refuses(with_byte(1, 13), reg::bad_command, "no opcode 13");
         refuses(with_byte(64, 2), reg::bad_command, "direction cannot be 2");
         refuses(with_byte(255, 1), reg::bad_command, "byte 255");
         refuses(on(load(0, 8, 8), isa::mac_queue), reg::bad_command, "sent to the MAC array");

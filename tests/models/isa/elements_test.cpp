@@ -295,7 +295,7 @@ TEST_CASE("Unary and Binary follow their scalar functions") {
         require_result(chip, result, entries,
                        execute(Unary{left, {UnaryKind::gelu}, chip.store(table.entries), result, size}, chip.memory()));
 
-        for (int kind = 0; kind <= static_cast<int>(BinaryKind::gate); ++kind) {
+        for (int kind = 0; kind <= static_cast<int>(BinaryKind::less_equal); ++kind) {
             const ScaledBinary scaled = scale_binary(static_cast<BinaryKind>(kind), left_step, right_step, left_step);
             std::vector<Int128> values;
             for (std::size_t i = 0; i < size; ++i) values.push_back(apply(scaled.function, a[i], b[i]));

@@ -46,11 +46,16 @@ layers:
   - {name: k, type: constant, shape: [2], values: [0.5, 2]}
   - {name: q, type: divide, inputs: [x, k]}
   - {name: high, type: reduce_max, axes: [0]}
+  - {type: reduce_sum, inputs: [x], axes: [0]}
   - {name: low, type: reduce_mean, inputs: [x], axes: -1}
   - {name: d, type: subtract, inputs: [high, low]}
   - {name: m, type: maximum, inputs: [d, q]}
   - {type: minimum, inputs: [m, x]}
   - {type: gate, inputs: [m, x]}
+  - {type: equal, inputs: [m, x]}
+  - {type: less, inputs: [m, x]}
+  - {type: less_equal, inputs: [m, x]}
+  - {type: where, inputs: [less, m, x]}
   - {type: log_softmax, axis: 0, output: true}
   - {type: affine, alpha: 0.1, beta: 0.3}
   - {type: elu}

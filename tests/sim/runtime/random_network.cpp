@@ -112,8 +112,15 @@ private:
         const std::string operands = pick(0, 1) == 0 ? last_ + ", " + input : input + ", " + last_;
         if (kind > 1 && pick(0, 2) == 0)
             return add(fmt::format("type: concat, axis: {}, inputs: [{}]", any_axis(), operands));
+        if (pick(0, 3) == 0) return select(operands);
         add(fmt::format("type: {}, inputs: [{}]{}", one_of(random_, {"add", "add", "subtract", "multiply", "maximum"}),
                         operands, activation()));
+    }
+
+    /// The choice is by the operands' own order, so a near tie changes the result little.
+    void select(const std::string& operands) {
+        add(fmt::format("type: {}, inputs: [{}]", one_of(random_, {"less", "less_equal", "equal"}), operands));
+        add(fmt::format("type: where, inputs: [{}, {}]", last_, operands));
     }
 
     void move() {
@@ -150,7 +157,8 @@ private:
             return add(fmt::format(
                 "type: {}", one_of(random_, {"relu", "sigmoid", "hard_swish", "global_avgpool", "global_maxpool"})));
         if (kind == 1)
-            return add(fmt::format("type: {}, axes: [{}]", one_of(random_, {"reduce_mean", "reduce_max"}), axis));
+            return add(fmt::format("type: {}, axes: [{}]", one_of(random_, {"reduce_mean", "reduce_max", "reduce_sum"}),
+                                   axis));
         add(fmt::format("type: {}, axis: {}, axis_count: {}",
                         one_of(random_, {"softmax", "log_softmax", "layer_norm", "rms_norm"}), axis,
                         pick(1, std::ssize(shape_) - axis)));
