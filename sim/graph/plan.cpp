@@ -1,8 +1,30 @@
 #include "sim/graph/plan.h"
 
+#include <algorithm>
+
 namespace qboard::graph {
 
 using numeric::BinaryKind;
+
+namespace {
+
+/// The encoding under which each code stands for itself.
+Encoding as_plain_integers(numeric::Format format) {
+    format.zero_point = 0;
+    return {format};
+}
+
+}  // namespace
+
+Encoding host_input_encoding(const Plan& plan, LayerId id) {
+    const LayerPlan& numbers = plan.layers[id];
+    return numbers.data_are_codes ? as_plain_integers(numbers.output.format) : numbers.output;
+}
+
+Encoding host_output_encoding(const Plan& plan, std::size_t position) {
+    const Encoding& encoding = plan.layers[plan.graph.outputs[position].layer].output;
+    return std::ranges::count(plan.outputs_as_codes, position) > 0 ? as_plain_integers(encoding.format) : encoding;
+}
 
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id) {
     const Layer& layer = plan.graph.layers[id];

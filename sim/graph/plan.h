@@ -5,6 +5,8 @@
 
 namespace qboard::graph {
 
+inline constexpr int newest_plan_version = 2;
+
 enum class StepSource : std::uint8_t {
     /// Floats have no step, and a Q format or a model that came quantized brings its own.
     fixed,
@@ -15,9 +17,10 @@ enum class StepSource : std::uint8_t {
 
 /// The numbers that one layer runs with. Formats and widths are always set, and they alone decide cycles.
 struct LayerPlan {
-    /// A layer other than a Convert has floats in all its inputs and its output, or in none. An Embedding's indices are
-    /// the exception. Reshape, Transpose, Slice, an Embedding, a Take without fractions, and a maximum Pool or Reduce
-    /// keep the encoding of what they read. A Concat rescales those of its inputs that `rescales` marks.
+    /// A layer other than a Convert has floats in all its inputs and its output, or in none. The exceptions are an
+    /// Embedding's indices, and a product of codes whose sums go straight to a float output. Reshape, Transpose, Slice,
+    /// an Embedding, a Take without fractions, and a maximum Pool or Reduce keep the encoding of what they read. A
+    /// Concat rescales those of its inputs that `rescales` marks.
     Encoding output;
     /// For an MX output: the axis that its blocks run along.
     std::int64_t block_axis = 0;
@@ -41,6 +44,11 @@ struct LayerPlan {
     bool may_be_unsigned = false;
     /// Why the output is wider than the settings ask, if it is.
     std::string_view widened_because;
+    /// Of a Unary: the Conv or Dense just before it has no other reader, and gives it int16 inside the requantizer, so
+    /// that the two round to the output's format once. `channels` then takes the table's results to the output's steps.
+    bool in_requantizer = false;
+    /// Of an Input that holds codes: the model declares it so, and data files hold the codes instead of their values.
+    bool data_are_codes = false;
 
     // The rest is set by calibration.
 
@@ -57,7 +65,8 @@ struct LayerPlan {
     std::optional<numeric::Selection> output_selection;
 };
 
-/// A graph whose inputs and outputs are floats, with Convert layers wherever encodings meet, and each layer's numbers.
+/// A graph with Convert layers wherever encodings meet, and each layer's numbers. Where an input or an output holds
+/// codes, the host converts it.
 /// Multipliers that are not stored follow from steps by `multiplier_for` and `scale_binary`, which round alike
 /// anywhere.
 struct Plan {
@@ -66,11 +75,23 @@ struct Plan {
     bool is_calibrated = false;
     /// The model brought its own steps.
     bool came_quantized = false;
+    /// The plan file version whose rules it follows. Only a plan that an earlier release saved has an earlier one.
+    int version = newest_plan_version;
+    /// Positions in `Graph::outputs` that the model declares as codes, which the host gives as they are.
+    std::vector<std::size_t> outputs_as_codes;
 
     const Encoding& input_encoding(LayerId id, std::size_t index = 0) const {
         return layers[graph.layers[id].inputs[index]].output;
     }
+    /// Whether a layer's arithmetic is binary32. A product's sums follow its input, whatever its output.
+    bool computes_in_floats(LayerId id) const {
+        return (is_matrix_layer(graph.layers[id]) ? input_encoding(id) : layers[id].output).format.is_float();
+    }
 };
+
+/// How the host relates the numbers in a data file to the codes of an Input, or of a position in `Graph::outputs`.
+Encoding host_input_encoding(const Plan& plan, LayerId id);
+Encoding host_output_encoding(const Plan& plan, std::size_t position);
 
 /// Packed codes and MX scales of a Conv, Dense or Embedding; 0 for other layers.
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id);

@@ -124,6 +124,8 @@ void describe(io::Fields& fields, Settings& settings) {
     });
     fields.section("calibration", "How steps and biases are chosen.",
                    [&](io::Fields& inner) { describe(inner, settings.calibration); });
+    fields.choice("io", settings.io, {"float32", "codes"},
+                  "How the host hands over inputs and takes back outputs. With codes, no conversion is timed.");
     describe_layers(fields, settings.layers);
 }
 
@@ -146,6 +148,7 @@ Settings load_settings(const std::string& file_or_preset, const Node& overrides)
         throw io::InputError(io::place_of(path.string()), "the file is empty; give settings, a saved plan or a preset");
     const bool is_plan = is_saved_plan(file);
     Settings settings = read_settings(is_plan ? file.at("settings") : file);
+    if (is_plan) settings.plan_version = static_cast<int>(file.at("plan_version").as_integer());
     const Settings as_written = settings;
     lay_over(settings, overrides);
     if (!is_plan) return settings;

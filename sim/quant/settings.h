@@ -4,12 +4,13 @@
 #include <optional>
 #include <string>
 
-#include "models/numeric/selection.h"
+#include "sim/graph/plan.h"
 #include "sim/io/node.h"
 
 namespace qboard::quant {
 
 enum class Granularity : std::uint8_t { channel, tensor };
+enum class Handover : std::uint8_t { float32, codes };
 enum class Overflow : std::uint8_t { saturate, retry };
 enum class Method : std::uint8_t { max, least_error, cosine, power_of_two };
 enum class BiasCorrection : std::uint8_t { automatic, none, weights, outputs };
@@ -63,6 +64,10 @@ struct Settings {
     ActivationSettings activations;
     CalibrationSettings calibration;
     std::map<std::string, LayerOverride> layers;
+    /// How the host hands over inputs and takes back outputs.
+    Handover io = Handover::float32;
+    /// Whose rules to follow. A plan that an earlier release saved is declared as it was then.
+    int plan_version = graph::newest_plan_version;
     /// The whole file, if it is a saved plan.
     std::optional<io::Node> saved_plan;
 };

@@ -51,6 +51,27 @@ Floats float_product(const graph::Plan& plan, graph::LayerId id, const std::vect
     return sums;
 }
 
+/// The levels that the same codes have under another zero point.
+Levels rebased(Levels levels, const graph::Encoding& from, const graph::Encoding& to) {
+    for (std::int64_t& level : levels) level += from.format.zero_point - to.format.zero_point;
+    return levels;
+}
+
+Values handed_over(const graph::Plan& plan, graph::LayerId id, const Floats& data) {
+    const graph::Encoding host = graph::host_input_encoding(plan, id);
+    if (host.format.is_float()) return {.floats = data};
+    const AxisSplit blocks = split_at(plan.graph.layers[id].shape, plan.layers[id].block_axis);
+    return {.levels = rebased(quantize(host.format, data, numeric::multiplier_for(1 / host.step()), blocks), host,
+                              plan.layers[id].output)};
+}
+
+Floats taken_back(const graph::Plan& plan, std::size_t position, const Values& values) {
+    const graph::Encoding host = graph::host_output_encoding(plan, position);
+    if (host.format.is_float()) return values.floats;
+    return dequantize(rebased(values.levels, plan.layers[plan.graph.outputs[position].layer].output, host),
+                      numeric::multiplier_for(host.step()));
+}
+
 Values run_planned_layer(const graph::Plan& plan, graph::LayerId id, const std::vector<Values>& tensors) {
     const graph::Layer& layer = plan.graph.layers[id];
     const graph::LayerPlan& numbers = plan.layers[id];
@@ -98,7 +119,7 @@ std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>&
     const std::vector<Values> tensors = walk<Values>(
         plan.graph,
         [&](graph::LayerId id, std::size_t position) {
-            return Values{.floats = checked_input(plan.graph.layers[id], inputs, position)};
+            return handed_over(plan, id, checked_input(plan.graph.layers[id], inputs, position));
         },
         [&](graph::LayerId id, const std::vector<Values>& earlier) {
             Values values = run_planned_layer(plan, id, earlier);
@@ -110,7 +131,8 @@ std::vector<Floats> run_plan(const graph::Plan& plan, const std::vector<Floats>&
         });
     std::vector<Floats> outputs;
     outputs.reserve(plan.graph.outputs.size());
-    for (const graph::Output& output : plan.graph.outputs) outputs.push_back(tensors[output.layer].floats);
+    for (const graph::Output& output : plan.graph.outputs)
+        outputs.push_back(taken_back(plan, outputs.size(), tensors[output.layer]));
     return outputs;
 }
 

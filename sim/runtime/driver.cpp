@@ -6,28 +6,12 @@
 #include "sim/io/memory.h"
 #include "sim/quant/calibrate/encodings.h"
 #include "sim/quant/plan/retry.h"
+#include "sim/runtime/handover.h"
 
 namespace qboard::runtime {
 namespace {
 
-using compiler::Axis;
 using graph::LayerId;
-
-/// Calls `visit(stored offset)` for each element in C order.
-template <class Visit>
-void for_each_offset(std::span<const Axis> axes, std::int64_t offset, Visit& visit) {
-    const Axis& axis = axes.front();
-    if (axes.size() == 1) {
-        for (std::int64_t index = 0; index < axis.count; ++index) visit(offset + index * axis.stride);
-        return;
-    }
-    for (std::int64_t index = 0; index < axis.count; ++index)
-        for_each_offset(axes.subspan(1), offset + index * axis.stride, visit);
-}
-
-std::uint64_t address_of(const compiler::View& floats, std::int64_t sample) {
-    return floats.address + sample * floats.axes[0].stride * sizeof(float);
-}
 
 const cost::BoardConfig& board_within_memory(const compiler::Schedule& schedule, board::Mode mode) {
     if (mode == board::Mode::values)
@@ -102,31 +86,15 @@ std::vector<cost::Activity> Driver::time(const graph::Plan& plan, cost::TraceSin
     return host_.run(compiler::inference_program({plan, schedule_, schedule_.batch}), trace);
 }
 
-void Driver::write_sample(const compiler::View& home, std::int64_t sample, std::span<const float> values) {
-    std::vector<float> stored(values.size());
-    const float* value = values.data();
-    auto put = [&](std::int64_t offset) { stored[offset] = *value++; };
-    for_each_offset(std::span(home.axes).subspan(1), 0, put);
-    host_.write(address_of(home, sample), std::as_bytes(std::span(stored)));
-}
-
-reference::Floats Driver::read_sample(const compiler::View& home, std::int64_t sample, std::size_t elements) {
-    std::vector<float> stored(elements);
-    host_.read(address_of(home, sample), std::as_writable_bytes(std::span(stored)));
-    reference::Floats values(elements);
-    float* value = values.data();
-    auto take = [&](std::int64_t offset) { *value++ = stored[offset]; };
-    for_each_offset(std::span(home.axes).subspan(1), 0, take);
-    return values;
-}
-
 BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries, cost::TraceSink* trace) {
     const compiler::Context context{plan, schedule_, std::ssize(inputs)};
     const std::vector<LayerId> input_layers = plan.graph.inputs();
-    for (std::int64_t sample = 0; sample < context.samples; ++sample) {
-        for (std::size_t index = 0; index < input_layers.size(); ++index) {
-            write_sample(schedule_.layers[input_layers[index]].home, sample, inputs[sample][index]);
-        }
+    std::vector<numeric::Exceptions> on_host;
+    for (const LayerId id : input_layers) {
+        reference::Floats batch;
+        for (const Sample& sample : inputs)
+            batch.insert(batch.end(), sample[on_host.size()].begin(), sample[on_host.size()].end());
+        on_host.push_back(write_tensor(host_, context.output(id), graph::host_input_encoding(plan, id), batch));
     }
     BatchResult result{.outputs = std::vector<Sample>(inputs.size())};
     try {
@@ -136,11 +104,17 @@ BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, boo
                              std::string(fault.what()) + "; give indices that the table has rows for");
     }
     if (retries) retry(context, result);
-    for (std::int64_t sample = 0; sample < context.samples; ++sample) {
-        for (const graph::Output& output : plan.graph.outputs) {
-            result.outputs[sample].push_back(read_sample(schedule_.layers[output.layer].home, sample,
-                                                         graph::elements_of(context.layer(output.layer).shape)));
-        }
+    for (std::size_t index = 0; index < input_layers.size(); ++index) {
+        result.layers[input_layers[index]].saturated += on_host[index].saturated;
+        result.layers[input_layers[index]].invalid += on_host[index].invalid;
+    }
+    for (std::size_t position = 0; position < plan.graph.outputs.size(); ++position) {
+        const reference::Floats batch = read_tensor(host_, context.output(plan.graph.outputs[position].layer),
+                                                    graph::host_output_encoding(plan, position));
+        const std::int64_t elements = std::ssize(batch) / context.samples;
+        for (std::int64_t sample = 0; sample < context.samples; ++sample)
+            result.outputs[sample].emplace_back(batch.begin() + sample * elements,
+                                                batch.begin() + (sample + 1) * elements);
     }
     return result;
 }

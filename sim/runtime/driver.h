@@ -49,9 +49,6 @@ private:
     void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
                           CyclesBySignature& known);
     void write_parameters(const graph::Plan& plan);
-    /// One sample of a float tensor, in C order.
-    void write_sample(const compiler::View& home, std::int64_t sample, std::span<const float> values);
-    reference::Floats read_sample(const compiler::View& home, std::int64_t sample, std::size_t elements);
     void retry(const compiler::Context& context, BatchResult& result);
 
     const compiler::Schedule& schedule_;

@@ -35,10 +35,12 @@ void round_values(const numeric::Format& format, double step, reference::AxisSpl
     }
 }
 
-/// For each layer, whether codes are made straight from it.
+/// For each layer, whether it holds codes or they are made straight from it.
 std::vector<bool> find_converted(const graph::Plan& plan) {
     std::vector<bool> is_converted(plan.layers.size());
-    for (const graph::Layer& layer : plan.graph.layers) {
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        const graph::Layer& layer = plan.graph.layers[id];
+        is_converted[id] = !plan.layers[id].output.format.is_float();
         if (layer.as<graph::Convert>()) is_converted[layer.inputs[0]] = true;
     }
     return is_converted;
@@ -73,6 +75,10 @@ Tensors read_inputs(const graph::Plan& plan, const Samples& samples, std::int64_
                                                                 "that sample or mend its values",
                                                                 index));
             }
+            if (const graph::LayerPlan& numbers = plan.layers[inputs[i]]; numbers.data_are_codes) {
+                for (float& code : sample[i])
+                    code = static_cast<float>((code - numbers.output.format.zero_point) * numbers.output.step());
+            }
             batches[i].push_back(std::move(sample[i]));
         }
     }
@@ -89,9 +95,15 @@ void for_each_batch(const graph::Plan& plan, const Samples& samples, std::int64_
 }
 
 Tensors run_network(const graph::Graph& graph, const Tensors& inputs, const RunLayer& run) {
-    return reference::walk<Batch>(
-        graph, [&](graph::LayerId, std::size_t position) { return inputs[position]; },
-        [&](graph::LayerId id, const Tensors& tensors) { return run(id, tensors, inputs.at(0).size()); });
+    const auto expiring = reference::expiring_tensors(graph);
+    Tensors tensors(graph.layers.size());
+    std::size_t next_input = 0;
+    for (graph::LayerId id = 0; id < tensors.size(); ++id) {
+        if (graph.layers[id].is<graph::Input>()) tensors[id] = inputs[next_input++];
+        tensors[id] = run(id, tensors, inputs.at(0).size());
+        for (const graph::LayerId expired : expiring[id]) tensors[expired].clear();
+    }
+    return tensors;
 }
 
 Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const Batch& input, FloatView weights,
@@ -108,6 +120,7 @@ Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const B
 
 Batch run_in_floats(const graph::Graph& graph, graph::LayerId id, const Tensors& tensors, std::size_t count) {
     const graph::Layer& layer = graph.layers[id];
+    if (layer.is<graph::Input>()) return tensors[id];
     Batch output;
     if (has_weight_matrix(layer)) {
         output = run_weighted(graph, layer, tensors[layer.inputs[0]], layer.weights.values(),

@@ -22,7 +22,7 @@ Tensors read_inputs(const graph::Plan& plan, const Samples& samples, std::int64_
 void for_each_batch(const graph::Plan& plan, const Samples& samples, std::int64_t count,
                     const std::function<void(const Tensors& inputs, std::int64_t done)>& use);
 
-/// Gives a layer's batch of `count` samples from the tensors before it.
+/// Gives a layer's batch of `count` samples from the tensors before it. An Input's data are its own tensor.
 using RunLayer = std::function<Batch(graph::LayerId id, const Tensors& tensors, std::size_t count)>;
 
 /// Of the tensors that come back, only the graph's outputs hold anything.

@@ -49,8 +49,8 @@ void clip_outlying_inputs(graph::Plan& plan, const Observations& observations, c
                           std::int64_t count) {
     for (LayerId id = 0; id < plan.layers.size() && count >= least_samples; ++id) {
         graph::Encoding& encoding = plan.layers[id].output;
-        if (!converts_input(plan.graph, id) || !step_comes_from_data(plan, id) || encoding.format.is_block_scaled())
-            continue;
+        const bool rounds_input = converts_input(plan.graph, id) || plan.graph.layers[id].is<graph::Input>();
+        if (!rounds_input || !step_comes_from_data(plan, id) || encoding.format.is_block_scaled()) continue;
         const Distribution& seen = observations.of_output(plan, id).distribution;
         if (seen.range().peak() <= outlying_peak * seen.root_mean_square()) continue;
         std::vector<double> steps{encoding.step()};

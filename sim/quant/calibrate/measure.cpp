@@ -4,7 +4,7 @@
 #include "sim/quant/calibrate/kernels.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/planner.h"
-#include "sim/reference/walk.h"
+#include "sim/reference/indexing.h"
 
 namespace qboard::quant {
 namespace {
@@ -44,10 +44,9 @@ std::vector<LayerErrors> compare_layers(const graph::Plan& plan, const Samples& 
     const auto expiring = reference::expiring_tensors(plan.graph);
     std::vector<LayerErrors> errors(plan.layers.size());
     for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t) {
-        const std::size_t size = inputs.at(0).size();
         Tensors floats(plan.layers.size());
-        const auto start = [&](LayerId id, std::size_t position) { return floats[id] = inputs[position]; };
-        reference::walk<Batch>(plan.graph, start, [&](LayerId id, const Tensors& tensors) {
+        run_network(plan.graph, inputs, [&](LayerId id, const Tensors& tensors, std::size_t size) {
+            if (plan.graph.layers[id].is<graph::Input>()) floats[id] = tensors[id];
             floats[id] = run_in_floats(plan.graph, id, floats, size);
             Batch rounded = run_rounded(plan, id, tensors, size);
             for (std::size_t i = 0; i < size; ++i) errors[id].total.add(floats[id][i], rounded[i]);

@@ -5,6 +5,7 @@
 #include "sim/quant/declare/accumulators.h"
 #include "sim/quant/declare/blocks.h"
 #include "sim/quant/declare/format_requests.h"
+#include "sim/quant/declare/host_conversions.h"
 #include "sim/quant/declare/signs.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/plan/plan_file.h"
@@ -54,6 +55,8 @@ public:
         for (const graph::Output& output : source_.outputs) {
             plan_.graph.outputs.push_back({output.name, converted(placed_[output.layer], {})});
         }
+        plan_.version = settings_.plan_version;
+        if (plan_.version > 1) move_conversions_to_host(plan_, settings_.io == Handover::codes);
         declare_accumulators(plan_);
         return std::move(plan_);
     }
@@ -316,6 +319,11 @@ private:
 
 graph::Plan declare(const graph::Graph& graph, const Settings& settings) {
     if (settings.saved_plan) require_same_network(*settings.saved_plan, graph);
+    if (settings.io == Handover::codes && settings.activations.on_overflow == Overflow::retry) {
+        throw io::InputError(
+            "a retry on overflow converts the input again on the board, which needs floats; set quant.io to float32, "
+            "or quant.activations.on_overflow to saturate");
+    }
     return Declaration(graph, settings).build();
 }
 

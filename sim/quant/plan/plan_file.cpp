@@ -14,7 +14,6 @@ namespace {
 using graph::LayerId;
 using io::Node;
 
-constexpr std::int64_t plan_version = 1;
 constexpr std::string_view remedy = "quantize again, with 'qboard quantize'";
 
 Node write_layers(const graph::Plan& plan) {
@@ -32,7 +31,7 @@ std::string checksum(const Node& layers) { return fingerprint_of_text(io::to_jso
 void save_plan(const std::filesystem::path& path, const graph::Graph& network, const graph::Plan& plan,
                const Settings& settings) {
     const Node layers = write_layers(plan);
-    const Node file = Node::Map{{"plan_version", plan_version},
+    const Node file = Node::Map{{"plan_version", plan.version},
                                 {"network", Node::Map{{"name", network.name},
                                                       {"structure", fingerprint_of_structure(network)},
                                                       {"weights", fingerprint_of_weights(plan.graph)}}},
@@ -45,9 +44,9 @@ void save_plan(const std::filesystem::path& path, const graph::Graph& network, c
 bool is_saved_plan(const Node& file) {
     const Node* version = file.is_map() ? file.find("plan_version") : nullptr;
     if (version == nullptr) return false;
-    if (version->as_integer(1) > plan_version) {
+    if (version->as_integer(1) > graph::newest_plan_version) {
         version->fail(fmt::format("this plan has version {}, and this qboard reads version {}; update qboard, or {}",
-                                  version->as_integer(), plan_version, remedy));
+                                  version->as_integer(), graph::newest_plan_version, remedy));
     }
     file.allow_keys({"plan_version", "network", "checksum", "settings", "layers"});
     return true;

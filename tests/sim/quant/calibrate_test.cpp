@@ -200,7 +200,7 @@ TEST_CASE("a saved plan refuses whatever would make it wrong") {
     CHECK_THROWS_WITH(declare(network(small_cnn), load_settings(path)), Mentions("another network"));
     CHECK_THROWS_WITH(planned(dense({1, 0.6F}, {1}), load_settings(path), {}), Mentions("other weights"));
     CHECK_THROWS_WITH(load_settings(folder.write("cut.yaml", "# A qboard")), Mentions("empty"));
-    CHECK_THROWS_WITH(edited("plan_version: 1", "plan_version: 2"), Mentions("version 2"));
+    CHECK_THROWS_WITH(edited("plan_version: 2", "plan_version: 3"), Mentions("version 3"));
     CHECK_THROWS_WITH(planned(graph, edited("step: 1", "step: 2"), {}), Mentions("changed after it was saved"));
     CHECK_THROWS_WITH(planned(graph, edited("format: int8", "format: int4"), {}), Mentions("settings give int4"));
     CHECK_THROWS_WITH(load_settings(path, io::parse_yaml("weights: {format: int4}", "set")),

@@ -1,0 +1,137 @@
+#include "sim/runtime/handover.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "models/numeric/packing.h"
+#include "sim/reference/indexing.h"
+
+namespace qboard::runtime {
+namespace {
+
+using numeric::Code;
+
+/// Where the items of a tensor lie in its home: its elements, or the shift bytes of its MX blocks.
+struct Layout {
+    graph::Shape shape;
+    graph::Shape strides;
+    /// From the first item to the last.
+    std::size_t extent = 1;
+
+    void add_axis(std::int64_t count, std::int64_t stride) {
+        shape.push_back(count);
+        strides.push_back(stride);
+        extent += (count - 1) * stride;
+    }
+
+    template <class Item>
+    std::vector<Item> scatter(std::span<const Item> items) const {
+        std::vector<Item> stored(extent + numeric::kernel_slack_bytes);
+        const Item* item = items.data();
+        reference::for_each_offset(shape, strides, [&](std::int64_t offset) { stored[offset] = *item++; });
+        return stored;
+    }
+};
+
+Layout layout_of_codes(const compiler::View& home) {
+    Layout layout;
+    for (const compiler::Axis& axis : home.axes) layout.add_axis(axis.count, axis.stride);
+    return layout;
+}
+
+Layout layout_of_shifts(const compiler::View& home) {
+    Layout layout;
+    for (const compiler::Axis& axis : home.axes)
+        layout.add_axis(compiler::ceil_div(axis.count, axis.is_blocked ? numeric::block_size : 1), axis.shift_stride);
+    return layout;
+}
+
+/// A tile in the host's own memory.
+class HostTile {
+public:
+    HostTile(const numeric::Format& format, std::size_t elements)
+        : bytes_(isa::packed_bytes(elements, format.bits) + numeric::kernel_slack_bytes),
+          tile_{.format = format, .elements = elements, .codes = bytes_.data()} {}
+
+    const numeric::Tile& tile() const { return tile_; }
+    std::span<std::byte> bytes() { return std::span(bytes_).first(bytes_.size() - numeric::kernel_slack_bytes); }
+
+    /// Makes it the tensor of `home` in C order, with these MX shifts.
+    void set_blocks(const compiler::View& home, std::span<std::byte> shifts) {
+        tile_.shifts = shifts.data();
+        for (auto axis = home.axes.rbegin(); axis != home.axes.rend(); ++axis) {
+            tile_.block_axis = axis->count;
+            if (axis->is_blocked) break;
+            tile_.block_inner *= axis->count;
+        }
+    }
+
+private:
+    std::vector<std::byte> bytes_;
+    numeric::Tile tile_;
+};
+
+}  // namespace
+
+numeric::Exceptions write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
+                                 std::span<const float> values) {
+    const Layout layout = layout_of_codes(home);
+    if (encoding.format.is_float()) {
+        const std::vector<float> stored = layout.scatter(values);
+        host.write(home.address, std::as_bytes(std::span(stored).first(layout.extent)));
+        return {};
+    }
+    HostTile floats(numeric::float32, values.size());
+    std::ranges::copy(std::as_bytes(values), floats.bytes().begin());
+    HostTile ordered(encoding.format, values.size());
+    const Layout blocks = layout_of_shifts(home);
+    std::vector<std::byte> shifts(encoding.format.is_block_scaled() ? graph::elements_of(blocks.shape) : 0);
+    if (!shifts.empty()) ordered.set_blocks(home, shifts);
+    const numeric::ChannelScale scale{.multiplier = numeric::multiplier_for(1 / encoding.step())};
+    const numeric::Exceptions exceptions = numeric::convert_tile(floats.tile(), {&scale, 1}, {}, ordered.tile());
+
+    numeric::Scratch scratch;
+    std::vector<Code> codes = layout.scatter(numeric::unpack_wide(ordered.tile(), scratch));
+    HostTile stored(encoding.format, layout.extent);
+    numeric::pack(std::span(codes).first(layout.extent), stored.tile());
+    host.write(home.address, stored.bytes());
+    if (!shifts.empty()) {
+        const std::vector<std::byte> stored_shifts = blocks.scatter<std::byte>(shifts);
+        host.write(home.shifts_address, std::span(stored_shifts).first(blocks.extent));
+    }
+    return exceptions;
+}
+
+std::vector<float> read_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding) {
+    const Layout layout = layout_of_codes(home);
+    if (encoding.format.is_float()) {
+        std::vector<float> stored(layout.extent);
+        host.read(home.address, std::as_writable_bytes(std::span(stored)));
+        return reference::gather<float>(stored, layout.shape, layout.strides);
+    }
+    HostTile stored(encoding.format, layout.extent);
+    host.read(home.address, stored.bytes());
+    numeric::Scratch scratch;
+    std::vector<Code> codes =
+        reference::gather(numeric::unpack_wide(stored.tile(), scratch), layout.shape, layout.strides);
+    const std::size_t elements = codes.size();
+    codes.resize(elements + numeric::kernel_slack_bytes);
+    HostTile ordered(encoding.format, elements);
+    numeric::pack(std::span(codes).first(elements), ordered.tile());
+    std::vector<std::byte> shifts;
+    if (encoding.format.is_block_scaled()) {
+        const Layout blocks = layout_of_shifts(home);
+        std::vector<std::byte> stored_shifts(blocks.extent);
+        host.read(home.shifts_address, stored_shifts);
+        shifts = reference::gather<std::byte>(stored_shifts, blocks.shape, blocks.strides);
+        ordered.set_blocks(home, shifts);
+    }
+    HostTile floats(numeric::float32, elements);
+    const numeric::ChannelScale scale{.multiplier = numeric::multiplier_for(encoding.step())};
+    numeric::convert_tile(ordered.tile(), {&scale, 1}, {}, floats.tile());
+    std::vector<float> values(elements);
+    std::memcpy(values.data(), floats.bytes().data(), floats.bytes().size());
+    return values;
+}
+
+}  // namespace qboard::runtime

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/board/host.h"
+#include "models/numeric/tile.h"
+#include "sim/compiler/layout/view.h"
+#include "sim/graph/graph.h"
+
+// The host's side of a network's inputs and outputs. Data files hold floats in C order, with the samples of a batch one
+// after another. A tensor's home on the board holds floats or codes, in whatever order its strides say.
+namespace qboard::runtime {
+
+/// `home` has as many samples as `values`. Returns what the conversion to codes could not hold.
+numeric::Exceptions write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
+                                 std::span<const float> values);
+
+std::vector<float> read_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding);
+
+}  // namespace qboard::runtime
