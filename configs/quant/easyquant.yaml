@@ -1,4 +1,4 @@
 # 8-bit integers whose steps maximize each layer's cosine to the float network (EasyQuant)
 weights: {format: int8, granularity: channel}
 activations: {format: int8}
-calibration: {method: cosine, rounds: 2}
+calibration: {method: cosine, rounds: auto}

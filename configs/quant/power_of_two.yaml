@@ -1,4 +1,4 @@
 # 8-bit fixed point with one fraction length for each tensor, so that rescaling only shifts
 weights: {format: int8, granularity: tensor}
-activations: {format: int8}
+activations: {format: int8, unsigned: false}
 calibration: {method: power_of_two, policy: least_error, combine: median}

@@ -35,7 +35,8 @@ float peak_of(std::span<const float> values);
 enum class SelectionRule : std::uint8_t {
     /// Leave the conventional format when another is predicted over 0.25 dB better.
     least_error,
-    /// As published: also keep the conventional format whenever one Gaussian fits better than the mixture.
+    /// As published: the mixture's sigma is the data's own deviation about 0, and the conventional format also stays
+    /// whenever one Gaussian fits better than the mixture.
     published,
 };
 

@@ -163,12 +163,28 @@ void add_convert(CLI::App& app, Arguments& arguments) {
     command
         .add_flag("--power-of-two", options.power_of_two, "Use the smallest power-of-two step that saturates nothing")
         ->excludes(step);
+    command
+        .add_option_function<std::string>(
+            "--on-overflow", [&](const std::string& choice) { options.retries = choice == "retry"; },
+            "With retry, a tensor that overflows a Q format or --step is converted again with a step that holds it")
+        ->check(CLI::IsMember({"saturate", "retry"}));
+    command
+        .add_option_function<std::string>(
+            "--selection-rule",
+            [&](const std::string& choice) {
+                if (choice == "published") options.selection_rule = numeric::SelectionRule::published;
+            },
+            "How auto4 to auto8 choose a minifloat (default: least_error)")
+        ->check(CLI::IsMember({"least_error", "published"}));
     add_board(command, options.board, arguments);
     add_destination(command, arguments)->required();
     command.callback([&] {
         const io::Overrides& overrides = arguments.run_options().overrides;
-        if (!overrides.quant.is_null())
-            throw io::InputError(io::place_of("--set"), "convert has no quant. settings; use --format and --step");
+        if (!overrides.quant.is_null()) {
+            throw io::InputError(
+                io::place_of("--set"),
+                "convert has no quant. settings; use --format, --step, --on-overflow and --selection-rule");
+        }
         arguments.convert.board_overrides = overrides.board;
         arguments.status = convert_command(arguments.convert, arguments.destination);
     });

@@ -47,6 +47,9 @@ struct LayerPlan {
     /// Of a Unary: the Conv or Dense just before it has no other reader, and gives it int16 inside the requantizer, so
     /// that the two round to the output's format once. `channels` then takes the table's results to the output's steps.
     bool in_requantizer = false;
+    /// Where values overflow, they are converted again with fewer fraction bits. Weights and tables find theirs when
+    /// they are loaded. A Convert from floats does for each batch, so its input must stay whole until the program ends.
+    bool retries = false;
     /// Of an Input that holds codes: the model declares it so, and data files hold the codes instead of their values.
     bool data_are_codes = false;
 

@@ -99,8 +99,9 @@ void describe(io::Fields& fields, CalibrationSettings& calibration) {
                   "For power_of_two: how a tensor's fraction length is chosen.");
     fields.choice("combine", calibration.combine, {"median", "mode", "mean"},
                   "For power_of_two: how the samples' fraction lengths become one.");
-    fields.integer("rounds", calibration.rounds, {1, 100},
-                   "For cosine: the most times to alternate between a layer's weight and input steps.");
+    fields.integer(
+        "rounds", calibration.rounds, {1, 100},
+        "For cosine: the most alternations of a layer's weight and input steps. auto is until they converge.");
     fields.integer("measured_samples", calibration.measured_samples, sample_counts,
                    "The most samples that SQNR and cosine are measured on. auto is fewer for larger networks.");
 }
@@ -110,6 +111,8 @@ void describe(io::Fields& fields, Settings& settings) {
         format_field(weights, settings.weights.format, "Their format, such as int8, e3m4, auto6, mxfp4 or float32.");
         weights.choice("granularity", settings.weights.granularity, granularity_names(),
                        "One step for each output channel, or one for the tensor.");
+        weights.choice("on_overflow", settings.weights.on_overflow, {"saturate", "retry"},
+                       "What happens when weights do not fit a Q format.");
     });
     fields.section("activations", "The tensors between layers.", [&](io::Fields& inner) {
         ActivationSettings& activations = settings.activations;
@@ -120,7 +123,7 @@ void describe(io::Fields& fields, Settings& settings) {
         inner.flag("widen_operands", activations.widens_operands,
                    "With widen_sensitive and 8 to 15-bit integers: conv and dense layers after a norm read int16.");
         inner.choice("on_overflow", activations.on_overflow, {"saturate", "retry"},
-                     "What happens when a network input does not fit its format.");
+                     "What happens when floats do not fit the format that they are converted to.");
     });
     fields.section("calibration", "How steps and biases are chosen.",
                    [&](io::Fields& inner) { describe(inner, settings.calibration); });

@@ -20,6 +20,7 @@ enum class Combination : std::uint8_t { median, mode, mean };
 struct WeightSettings {
     numeric::FormatSpec format;
     Granularity granularity = Granularity::channel;
+    Overflow on_overflow = Overflow::saturate;
 };
 
 struct ActivationSettings {
@@ -46,7 +47,7 @@ struct CalibrationSettings {
     numeric::SelectionRule selection_rule = numeric::SelectionRule::least_error;
     FractionPolicy policy = FractionPolicy::least_error;
     Combination combine = Combination::median;
-    std::int64_t rounds = 2;
+    std::optional<std::int64_t> rounds;
     std::optional<std::int64_t> measured_samples;
 };
 

@@ -12,6 +12,7 @@
 #include "sim/import/board.h"
 #include "sim/io/memory.h"
 #include "sim/io/npy.h"
+#include "sim/quant/plan/retry.h"
 #include "sim/quant/planner.h"
 #include "sim/report/report.h"
 #include "sim/runtime/compile.h"
@@ -39,6 +40,10 @@ numeric::FormatSpec checked_format(const ConvertOptions& options) {
     }
     if (options.step && !(*options.step > 0 && std::isfinite(*options.step) && std::isfinite(1 / *options.step))) {
         throw io::InputError(io::place_of("--step"), "a step must be finite and above 0");
+    }
+    if (options.retries && !spec->fraction_bits && !options.step) {
+        throw io::InputError(io::place_of("--on-overflow"),
+                             "only a step that is given can overflow; name a Q format, or add --step");
     }
     if (spec->format.is_block_scaled()) spec->format.block_shift_limit = largest_scale;
     return *spec;
@@ -75,6 +80,7 @@ class Conversion {
 public:
     explicit Conversion(const ConvertOptions& options)
         : spec_(checked_format(options)),
+          rule_(options.selection_rule),
           file_(options.file),
           plan_(plan_for(file_, spec_.format)),
           schedule_(compile(plan_, import::load_board(options.board, options.board_overrides), 1)),
@@ -88,6 +94,7 @@ public:
             file_.read(0, std::span(reinterpret_cast<float*>(floats.data()), file_.elements()));
         }
         run(spec_.fraction_bits ? std::ldexp(1.0, -*spec_.fraction_bits) : options.step, options.power_of_two);
+        if (options.retries && activity_.saturated > 0) retry();
     }
 
     Node write(io::OutputFolder& folder) {
@@ -145,8 +152,10 @@ private:
     void run(std::optional<double> step, bool power_of_two) {
         const compiler::Context context{plan_, schedule_, 1};
         if (!step || spec_.is_automatic) {
-            const numeric::SelectionRequest request{
-                .format = spec_.format, .is_automatic = spec_.is_automatic, .power_of_two_step = power_of_two};
+            const numeric::SelectionRequest request{.format = spec_.format,
+                                                    .is_automatic = spec_.is_automatic,
+                                                    .power_of_two_step = power_of_two,
+                                                    .rule = rule_};
             activity_ = simulation_.run(compiler::input_survey_program(context, convert_layer, request)).at(0);
             selection_ = simulation_.selection(convert_layer);
             encoding().format = selection_.format;
@@ -156,6 +165,22 @@ private:
         plan_.layers[convert_layer].power_of_two_steps =
             step ? std::frexp(*step, &exponent) == 0.5 : power_of_two || spec_.format.is_block_scaled();
         activity_ += simulation_.run(compiler::convert_program(context, convert_layer, !step)).at(0);
+    }
+
+    /// The wasted pass counts in the cycles, but not in the exceptions. Infinities saturate under any step.
+    void retry() {
+        const compiler::Context context{plan_, schedule_, 1};
+        const numeric::SelectionRequest request{.format = encoding().format, .power_of_two_step = true};
+        activity_ += simulation_.run(compiler::input_survey_program(context, convert_layer, request)).at(0);
+        const numeric::Selection extremes = simulation_.selection(convert_layer);
+        const double first_step = encoding().step();
+        quant::widen_to_hold(encoding(), extremes.lowest, extremes.highest);
+        was_retried_ = encoding().step() != first_step;
+        if (!was_retried_) return;
+        if (spec_.fraction_bits) spec_.fraction_bits = -std::ilogb(encoding().step());
+        plan_.layers[convert_layer].power_of_two_steps = true;
+        activity_.saturated = activity_.invalid = 0;
+        activity_ += simulation_.run(compiler::convert_program(context, convert_layer, false)).at(0);
     }
 
     Node report(const Node& sqnr_db) {
@@ -169,11 +194,14 @@ private:
             {"saturated", activity_.saturated},
             {"nan_inputs", activity_.invalid},
             {"sqnr_db", sqnr_db}};
+        if (was_retried_) fields.emplace_back("retried", true);
         if (spec_.is_automatic) fields.emplace_back("selection", quant::describe_choice(selection_, std::nullopt));
         return fields;
     }
 
     numeric::FormatSpec spec_;
+    numeric::SelectionRule rule_;
+    bool was_retried_ = false;
     io::NpyFile file_;
     graph::Plan plan_;
     compiler::Schedule schedule_;

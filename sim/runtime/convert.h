@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "models/numeric/selection.h"
 #include "sim/io/node.h"
 #include "sim/io/output.h"
 
@@ -14,6 +15,9 @@ struct ConvertOptions {
     std::optional<double> step;
     /// The step is the smallest power of two that saturates nothing.
     bool power_of_two = false;
+    /// A tensor that overflows a step that was given is converted again, at its no-overflow fraction length.
+    bool retries = false;
+    numeric::SelectionRule selection_rule = numeric::SelectionRule::least_error;
     std::string board = "edge";
     io::Node board_overrides;
 };

@@ -122,6 +122,7 @@ BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, boo
 void Driver::retry(const compiler::Context& context, BatchResult& result) {
     std::optional<graph::Plan> widened;
     std::map<LayerId, cost::Activity> wasted;
+    // In order, since each wider step changes what the later conversions are given.
     for (const LayerId id : quant::retryable_converts(context.plan)) {
         if (result.layers[id].saturated == 0) continue;
         const numeric::SelectionRequest request{.format = context.plan.layers[id].output.format,
@@ -132,10 +133,10 @@ void Driver::retry(const compiler::Context& context, BatchResult& result) {
         const numeric::Selection selection = host_.selection(id);
         widened =
             quant::with_no_overflow_step(widened ? *widened : context.plan, id, selection.lowest, selection.highest);
+        write_parameters(*widened);
+        result.layers = host_.run(compiler::inference_program({*widened, schedule_, context.samples}));
     }
     if (!widened) return;
-    write_parameters(*widened);
-    result.layers = host_.run(compiler::inference_program({*widened, schedule_, context.samples}));
     write_parameters(context.plan);
     for (const auto& [id, activity] : wasted) result.layers[id] += activity;
     result.was_retried = true;

@@ -37,8 +37,8 @@ public:
     /// One whole batch, in timing mode.
     std::vector<cost::Activity> time(const graph::Plan& plan, cost::TraceSink* trace = nullptr);
 
-    /// Up to a batch of samples. With `retries`, an input that saturates is converted again, whole, at its no-overflow
-    /// fraction length, and the wasted pass counts towards its row.
+    /// Up to a batch of samples. With `retries`, a float tensor that saturates is converted again, whole, at its
+    /// no-overflow fraction length, and the wasted pass counts towards its row.
     BatchResult infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries = false,
                       cost::TraceSink* trace = nullptr);
 

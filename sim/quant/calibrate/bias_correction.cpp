@@ -27,7 +27,8 @@ std::vector<double> tap_coverage(const graph::Graph& graph, const graph::Layer& 
 
 BiasCorrection correction_for(const graph::Plan& plan, graph::LayerId id, const Settings& settings) {
     const graph::LayerPlan& numbers = plan.layers[id];
-    if (numbers.weight_source != graph::StepSource::calibrated || plan.came_quantized) return BiasCorrection::none;
+    if (numbers.weight_source != graph::StepSource::calibrated || plan.came_quantized || numbers.retries)
+        return BiasCorrection::none;
     const CalibrationSettings& calibration = settings.calibration;
     if (calibration.bias_correction != BiasCorrection::automatic) return calibration.bias_correction;
     // The published methods, and the MX specification, stay as they were published.

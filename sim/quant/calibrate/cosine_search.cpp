@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cmath>
-#include <utility>
+#include <set>
 
 #include "sim/quant/calibrate/kernels.h"
 #include "sim/reference/indexing.h"
@@ -122,14 +122,15 @@ private:
 
 void search_steps(const CosineProblem& problem, graph::Encoding& weights, graph::Encoding& input) {
     Search search(problem, weights, input);
-    // Once one side stays as it was, the other would too, and the cosine can improve no further.
-    const auto changes = [](graph::Encoding& encoding, const graph::Encoding& best) {
-        return std::exchange(encoding, best) != best;
-    };
-    for (std::int64_t round = 0; round < problem.rounds; ++round) {
-        const bool weights_changed = problem.searches_weights && changes(weights, search.best_weights(input));
-        if (round > 0 && !weights_changed) return;
-        if (!problem.searches_input || !changes(input, search.best_input(weights))) return;
+    // Each round depends only on the input's step that it starts from. So once a step comes a second time, the search
+    // has converged, or would go round in a circle; with 100 candidates, that must happen.
+    std::set<double> visited{input.step()};
+    for (std::int64_t round = 0; round < problem.rounds.value_or(candidate_count); ++round) {
+        const graph::Encoding before = weights;
+        if (problem.searches_weights) weights = search.best_weights(input);
+        if (!problem.searches_input || (round > 0 && weights == before)) return;
+        input = search.best_input(weights);
+        if (!visited.insert(input.step()).second) return;
     }
 }
 

@@ -14,7 +14,8 @@ struct CosineProblem {
     const Batch& targets;
     bool searches_weights = true;
     bool searches_input = true;
-    std::int64_t rounds = 2;
+    /// The most alternations. Without a limit the search goes on until it converges.
+    std::optional<std::int64_t> rounds;
 };
 
 /// Alternates between the weights' steps and the input's, for the highest mean cosine between the layer's outputs

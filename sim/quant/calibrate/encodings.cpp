@@ -5,6 +5,7 @@
 #include "sim/quant/calibrate/steps.h"
 #include "sim/quant/declare/signs.h"
 #include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan/retry.h"
 #include "sim/reference/float_layers.h"
 
 namespace qboard::quant {
@@ -46,6 +47,7 @@ CalibrationSettings output_rules(const Settings& settings) {
 void choose_stored_encoding(graph::Plan& plan, LayerId id, const Settings& settings) {
     graph::LayerPlan& numbers = plan.layers[id];
     const FloatView values = plan.graph.layers[id].weights.values();
+    if (numbers.retries) return widen_to_hold(numbers.output, range_of(values).lowest, range_of(values).highest);
     if (numbers.automatic_output) {
         numeric::Statistics statistics;
         statistics.add(values);
@@ -104,6 +106,10 @@ numeric::Selection select_weight_format(const graph::Plan& plan, LayerId id, con
 void choose_weight_encoding(graph::Plan& plan, LayerId id, const Settings& settings, const WeightSelections& known) {
     graph::LayerPlan& numbers = plan.layers[id];
     graph::Encoding& encoding = numbers.weights;
+    if (numbers.retries) {
+        const Range range = range_of(plan.graph.layers[id].weights.values());
+        return widen_to_hold(encoding, range.lowest, range.highest);
+    }
     if (numbers.weight_request.is_automatic) {
         numbers.weight_selection = select_weight_format(plan, id, known);
         encoding.format = numbers.weight_selection->format;

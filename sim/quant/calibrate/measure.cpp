@@ -88,6 +88,7 @@ Node::Map details_of(const graph::Plan& plan, LayerId id, std::optional<double> 
     if (!has_weight_matrix(layer) || numbers.weights.format.is_float()) return details;
     const double weight_db = weight_sqnr_db(layer, numbers.weights);
     details.emplace_back("weight_sqnr_db", shown(weight_db));
+    if (numbers.retries) details.emplace_back("weight_step", numbers.weights.step());
     if (numbers.weight_selection)
         details.emplace_back("weight_choice", describe_choice(*numbers.weight_selection, weight_db));
     return details;

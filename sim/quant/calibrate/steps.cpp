@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace qboard::quant {
 namespace {
@@ -50,8 +49,11 @@ int combine_fraction_lengths(const numeric::Format& format, std::vector<int> len
     std::ranges::sort(lengths);
     if (combination == Combination::median) return lengths[(lengths.size() - 1) / 2];
     if (combination == Combination::mean) {
-        const double mean = std::accumulate(lengths.begin(), lengths.end(), 0.0) / static_cast<double>(lengths.size());
-        return static_cast<int>(std::ceil(mean - 0.5));
+        // A format's range is proportional to its step. The power of two nearest to the mean is within 2/3 to 4/3 of
+        // it.
+        double steps = 0;
+        for (const int length : lengths) steps += std::ldexp(1.0, -length);
+        return -std::ilogb(4 * steps / (3 * static_cast<double>(lengths.size())));
     }
     return std::ranges::max(lengths, {}, [&](int length) {
         return std::ranges::upper_bound(lengths, length) - std::ranges::lower_bound(lengths, length);

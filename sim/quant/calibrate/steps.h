@@ -24,7 +24,8 @@ double least_error_step(const numeric::Format& format, const Values& values);
 /// f of the step 2^-f, or nothing if all values are 0.
 std::optional<int> fraction_length(const numeric::Format& format, const Values& values, FractionPolicy policy);
 
-/// One fraction length from those of several samples. With none, the format spans -1 to 1.
+/// One fraction length from those of several samples. The mean is that of their ranges. With none, the format spans -1
+/// to 1.
 int combine_fraction_lengths(const numeric::Format& format, std::vector<int> lengths, Combination combination);
 
 /// The step of an MX format that gives a block holding `peak` the largest shift.

@@ -150,6 +150,10 @@ private:
     PlanId append_convert(Layer layer, PlanId from, const Storage& storage, Axis axis) {
         const PlanId id = append(std::move(layer), {from}, storage, axis);
         if (!holds_floats(from) && !output_step_is_power_of_two(from)) plan_.layers[id].power_of_two_steps = false;
+        // MX blocks scale themselves, and saturation is part of a model that came quantized.
+        plan_.layers[id].retries = retries_on_overflow(settings_) && holds_floats(from) && !plan_.came_quantized &&
+                                   !encoding(id).format.is_block_scaled() &&
+                                   (settings_.plan_version > 1 || converts_input(plan_.graph, id));
         return id;
     }
 
@@ -221,12 +225,18 @@ private:
         return converted(result, request.output, blocks_.for_writing(id));
     }
 
+    bool retries_when_loaded(const Storage& storage) const {
+        return storage.spec.fraction_bits && settings_.weights.on_overflow == Overflow::retry;
+    }
+
     void declare_weights(LayerId id, PlanId placed) {
         if (!has_weight_matrix(source_.layers[id])) return;
         const Storage& weights = requests_[id].weights;
         LayerPlan& numbers = plan_.layers[placed];
         numbers.weights = declared_encoding(weights);
-        numbers.weight_source = has_fixed_step(weights) ? StepSource::fixed : StepSource::calibrated;
+        numbers.retries = retries_when_loaded(weights);
+        numbers.weight_source =
+            has_fixed_step(weights) && !numbers.retries ? StepSource::fixed : StepSource::calibrated;
         numbers.per_channel_weights =
             has_fixed_step(weights) ? numbers.weights.steps.size() > 1 : requests_[id].per_channel;
         numbers.power_of_two_steps = has_power_of_two_steps(weights);
@@ -274,7 +284,11 @@ private:
         std::vector<PlanId> indices = inputs_of(id, false);
         for (PlanId& input : indices) input = converted(input, {});
         const bool is_free = layer.as<graph::Constant>() && !request.is_explicit && !plan_.came_quantized;
-        return append(layer, indices, is_free && has_float_reader_[id] ? Storage{} : request.output);
+        const Storage storage = is_free && has_float_reader_[id] ? Storage{} : request.output;
+        const PlanId result = append(layer, indices, storage);
+        plan_.layers[result].retries = retries_when_loaded(storage);
+        if (plan_.layers[result].retries) plan_.layers[result].output_source = StepSource::calibrated;
+        return result;
     }
 
     /// Adds a layer of the source with the Converts around it, and returns the tensor that its readers start from.

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "sim/quant/declare/signs.h"
-#include "sim/quant/layer_kinds.h"
 #include "sim/quant/plan/derive.h"
 
 namespace qboard::quant {
@@ -27,19 +26,20 @@ std::vector<double> corrected_biases(const graph::Plan& plan, LayerId id) {
 
 std::vector<LayerId> retryable_converts(const graph::Plan& plan) {
     std::vector<LayerId> converts;
-    for (LayerId id = 0; id < plan.layers.size() && !plan.came_quantized; ++id) {
-        if (converts_input(plan.graph, id) && !plan.layers[id].output.format.is_block_scaled()) {
-            converts.push_back(id);
-        }
+    for (LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (plan.layers[id].retries && plan.graph.layers[id].is<graph::Convert>()) converts.push_back(id);
     }
     return converts;
 }
 
-graph::Plan with_no_overflow_step(const graph::Plan& plan, LayerId convert, double lowest, double highest) {
-    graph::Plan changed = plan;
-    graph::Encoding& encoding = changed.layers[convert].output;
+void widen_to_hold(graph::Encoding& encoding, double lowest, double highest) {
     const int length = numeric::no_overflow_fraction_bits(encoding.format, lowest, highest);
     encoding.steps = {std::max(encoding.step(), std::ldexp(1.0, -length))};
+}
+
+graph::Plan with_no_overflow_step(const graph::Plan& plan, LayerId convert, double lowest, double highest) {
+    graph::Plan changed = plan;
+    widen_to_hold(changed.layers[convert].output, lowest, highest);
     pass_on_encodings(changed);
     const auto has_new_step = [&](LayerId input) { return encoding_owner(plan, input) == convert; };
     for (LayerId id = convert + 1; id < plan.layers.size(); ++id) {

@@ -50,7 +50,7 @@ std::vector<SearchVariable> find_search_variables(const graph::Plan& declared, c
         const LayerOverride pinned = found == settings.layers.end() ? LayerOverride{} : found->second;
         const bool is_table = layer.as<graph::Embedding>() && !pinned.activations;
         if ((is_table ? numbers.output_source : numbers.weight_source) == graph::StepSource::calibrated &&
-            !pinned.weights) {
+            !pinned.weights && !numbers.retries) {
             weights.push_back(layer.name);
         }
         if (step_comes_from_data(declared, id) && !layer.as<graph::Convert>() && numbers.widened_because.empty() &&

@@ -150,13 +150,14 @@ TEST_CASE("cosine search picks the candidate that a direct evaluation does") {
     std::vector<double> candidates;
     for (int k = 0; k < 100; ++k) candidates.push_back(0.4 * 66 / (33 + k));
     double weight_step = 0.4, input_step = 0.4;
-    for (int round = 0; round < 2; ++round) {
+    const std::optional<std::int64_t> rounds = GENERATE(std::optional<std::int64_t>(1), std::optional<std::int64_t>());
+    for (int round = 0; round < rounds.value_or(20); ++round) {
         weight_step = std::ranges::max(candidates, {}, [&](double step) { return score(step, input_step); });
         input_step = std::ranges::max(candidates, {}, [&](double step) { return score(weight_step, step); });
     }
     graph::Encoding weights{numeric::integer_format(4), {0.4}};
     graph::Encoding input = weights;
-    search_steps({graph, graph.layers[1], inputs, targets}, weights, input);
+    search_steps({graph, graph.layers[1], inputs, targets, true, true, rounds}, weights, input);
     CHECK(weights.step() == Approx(weight_step));
     CHECK(input.step() == Approx(input_step));
 }
@@ -217,6 +218,25 @@ TEST_CASE("a retry widens the input's step, and its readers follow") {
     const graph::Plan retried = with_no_overflow_step(plan, 1, 0, 4096);
     CHECK(retried.layers[1].output.step() == 0.25);
     CHECK(run_plan(retried, {{4096}})[0] == Floats{515});
+}
+
+TEST_CASE("weights that overflow a Q format are converted again with fewer fraction bits") {
+    const std::string formats = "{activations: {format: Q16.4}, weights: {format: Q8.7";
+    const graph::Graph graph = dense({5, -3, 2, 0.5}, {0});
+    CHECK(run_plan(planned(graph, settings(formats + "}}"), {}), {{1, 1, 1, 1}})[0] == Floats{1.5});
+    const Settings retrying = settings(formats + ", on_overflow: retry}}");
+    // 5 needs 3 whole bits and a sign, which leaves 4.
+    const graph::Plan plan = planned(graph, retrying, {});
+    CHECK(numbers_of(plan, "fc").weights.steps == std::vector{0x1p-4});
+    CHECK(run_plan(plan, {{1, 1, 1, 1}})[0] == Floats{4.5});
+    CHECK(numbers_of(planned(dense({0.125}, {0}), retrying, {}), "fc").weights.step() == 0x1p-7);
+}
+
+TEST_CASE("the preset for powers of two is symmetric") {
+    for (const graph::LayerPlan& layer : declare(network(small_cnn), load_settings("power_of_two")).layers) {
+        CHECK(layer.output.format.is_signed);
+        CHECK(layer.output.format.zero_point == 0);
+    }
 }
 
 TEST_CASE("an input's outliers are clipped only if the network ignores them") {

@@ -135,6 +135,8 @@ TEST_CASE("fraction lengths combine with ties to the smaller") {
     CHECK(combine_fraction_lengths(int8, {3, 4}, Combination::mean) == 3);
     CHECK(combine_fraction_lengths(int8, {-3, -4}, Combination::mean) == -4);
     CHECK(combine_fraction_lengths(int8, {3, 4, 4}, Combination::mean) == 4);
+    // Ranges of 1, 1, 1 and 64 have the mean 16.75, though their exponents have the mean 1.5.
+    CHECK(combine_fraction_lengths(int8, {7, 7, 7, 1}, Combination::mean) == 3);
     CHECK(combine_fraction_lengths(int8, {}, Combination::median) == 7);
 }
 
