@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -41,7 +42,7 @@ struct Format {
     Code highest_code() const { return (Code{1} << (bits - 1)) - 1 - reserved_codes; }
     /// The OCP minifloats keep the sign of a value that rounds to zero. Elsewhere zero is positive.
     bool has_negative_zero() const { return kind == FormatKind::minifloat && rounding == Rounding::half_even; }
-    bool operator==(const Format&) const = default;
+    auto operator<=>(const Format&) const = default;
 };
 
 inline constexpr Format float32{.kind = FormatKind::float32, .bits = 32};

@@ -23,8 +23,21 @@ isa::Program convert_program(const Context& context, graph::LayerId id, bool fro
 /// Whether the controller has anything to choose for this layer's weights.
 bool needs_survey(const graph::Plan& plan, graph::LayerId id);
 
-/// Equal for layers whose survey and conversion of weights take the same cycles. Empty if it cannot tell.
-std::vector<std::int64_t> load_signature(const Context& context, graph::LayerId id);
+/// Equal for layers whose weights take the same cycles to survey, and to convert.
+struct LoadKey {
+    graph::Shape shape;
+    std::int64_t groups = 1;
+    numeric::Format format;
+    Extents tile{};
+    bool shifts_only = false;
+    bool is_by_channel = false;
+    bool is_automatic = false;
+
+    auto operator<=>(const LoadKey&) const = default;
+};
+
+/// None for weights that are not a product's.
+std::optional<LoadKey> load_key(const Context& context, graph::LayerId id);
 
 /// The multipliers that `weights_program` expects at `Schedule::staged_scales_address`.
 std::vector<std::byte> staged_scales(const graph::Plan& plan, graph::LayerId id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "models/cost/cost_model.h"
@@ -15,16 +16,31 @@ struct LayerSchedule {
     View home;
     /// The layer that owns the bytes of `home`. A Reshape that moves nothing shares its input's.
     graph::LayerId owner = 0;
-    /// It runs on each tile of the layer before it, whose output is never stored.
-    bool is_fused = false;
-    /// The scratchpad below this is for tiles; above it are tensors that stay on chip.
-    std::uint32_t workspace_bytes = 0;
+    /// The task that runs it. Inputs, constants and layers that move nothing have none.
+    std::optional<std::size_t> task;
     std::optional<Mapping> mapping;
     /// An earlier layer like it, whose figures it takes instead of running; see `limit_tiles`.
-    std::optional<graph::LayerId> twin;
+    std::optional<graph::LayerId> repeats;
     /// In DRAM.
     std::uint64_t weights_address = 0;
     std::uint64_t parameters_address = 0;
+};
+
+/// Layers that share their tiles: one layer, and the elementwise layers that are fused into it. Each reads the one
+/// before it, and only the last one's output is stored.
+struct Task {
+    std::vector<graph::LayerId> layers;
+
+    graph::LayerId head() const { return layers.front(); }
+    graph::LayerId last() const { return layers.back(); }
+};
+
+/// Tasks that run together, with their buffers.
+struct Stage {
+    std::size_t first_task = 0;
+    std::size_t end_task = 0;
+    /// The scratchpad bytes that its tiles may take. The rest holds tensors that stay on chip.
+    isa::Buffer workspace;
 };
 
 /// Every decision that the compiler makes. It depends on widths alone, so it serves any calibration of its plan.
@@ -33,13 +49,22 @@ struct Schedule {
     cost::CostModel model;
     std::int64_t batch = 1;
     std::vector<LayerSchedule> layers;
+    /// Both in the order in which they run.
+    std::vector<Task> tasks;
+    std::vector<Stage> stages;
     /// Where the host puts one layer's float weights, and their multipliers, while they are loaded.
     std::uint64_t staged_weights_address = 0;
     std::uint64_t staged_scales_address = 0;
     std::uint64_t dram_bytes = 0;
 
     const cost::BoardConfig& board() const { return model.config(); }
-    bool has_fused_successor(graph::LayerId id) const { return id + 1 < layers.size() && layers[id + 1].is_fused; }
+    std::span<const Task> tasks_of(const Stage& stage) const {
+        return std::span(tasks).subspan(stage.first_task, stage.end_task - stage.first_task);
+    }
+    /// The layer on whose tiles this one runs, if that is another.
+    std::optional<graph::LayerId> fused_into(graph::LayerId id) const;
+    /// Whether a fused layer takes this one's output tile by tile, so that it has no home.
+    bool stays_in_tiles(graph::LayerId id) const;
 };
 
 /// Tiles in one batch, beyond which a run would take hours.
@@ -54,9 +79,6 @@ struct Context {
     const graph::Layer& layer(graph::LayerId id) const { return plan.graph.layers[id]; }
     /// The layer's output, in the plan's format.
     View output(graph::LayerId id) const;
-    View input(graph::LayerId id, std::size_t index = 0) const { return output(layer(id).inputs[index]); }
-    /// With the batch first.
-    graph::Shape shape(graph::LayerId id) const;
 };
 
 /// Whether the board holds `Layer::weights` as codes, rather than as parameters or not at all.

@@ -27,6 +27,8 @@ struct TilePin {
     std::optional<std::int64_t> cols;
     std::optional<std::int64_t> in_channels;
     std::optional<std::int64_t> out_channels;
+
+    auto operator<=>(const TilePin&) const = default;
 };
 
 /// A model's type for whole numbers or truth values. See `integers.h`.
@@ -87,6 +89,9 @@ struct Graph {
 std::string type_name(const Graph& graph, const Layer& layer);
 
 inline bool is_matrix_layer(const Layer& layer) { return layer.is<Conv, Dense, MatMul>(); }
+
+/// Each output depends on the inputs at its own position alone, after broadcasting.
+inline bool is_elementwise(const Layer& layer) { return layer.is<Unary, Binary, Where, Convert>(); }
 
 /// Each output is one of its only input's elements, or 0, so rounding before or after it comes to the same.
 bool selects_elements(const Layer& layer);

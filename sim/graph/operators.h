@@ -31,6 +31,7 @@ struct WindowAxis {
 
     /// Inputs from the first tap to the last.
     std::int64_t span() const { return (kernel - 1) * dilation + 1; }
+    auto operator<=>(const WindowAxis&) const = default;
 };
 /// Rows, then columns.
 using Window = std::array<WindowAxis, 2>;

@@ -2,7 +2,6 @@
 
 #include "models/isa/execute.h"
 #include "sim/compiler/lowering/parameters.h"
-#include "sim/compiler/programs.h"
 #include "sim/io/memory.h"
 #include "sim/quant/calibrate/encodings.h"
 #include "sim/quant/plan/retry.h"
@@ -35,18 +34,18 @@ void Driver::stage_weights(const graph::Layer& layer) {
 }
 
 void Driver::run_load_program(const compiler::Context& context, LayerId id, const isa::Program& program,
-                              CyclesBySignature& known) {
+                              KnownCycles& known) {
     // Without values, a layer like an earlier one has nothing new to show.
-    const std::vector<std::int64_t> signature = compiler::load_signature(context, id);
-    const auto [entry, is_new] = known.try_emplace(signature);
-    if (has_values_ || is_new || signature.empty()) entry->second = host_.run(program).at(0).cycles;
+    const std::optional<compiler::LoadKey> key = compiler::load_key(context, id);
+    const auto [entry, is_new] = known.try_emplace(key);
+    if (has_values_ || is_new || !key) entry->second = host_.run(program).at(0).cycles;
     load_cycles_ += entry->second;
 }
 
 quant::WeightSelections Driver::survey(const graph::Plan& declared) {
     const compiler::Context context{declared, schedule_, schedule_.batch};
     quant::WeightSelections selections;
-    CyclesBySignature known;
+    KnownCycles known;
     for (LayerId id = 0; id < declared.layers.size(); ++id) {
         if (!compiler::needs_survey(declared, id)) continue;
         if (has_values_) {
@@ -61,7 +60,7 @@ quant::WeightSelections Driver::survey(const graph::Plan& declared) {
 
 void Driver::load(const graph::Plan& plan) {
     const compiler::Context context{plan, schedule_, schedule_.batch};
-    CyclesBySignature known;
+    KnownCycles known;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         if (!compiler::has_stored_weights(context.layer(id))) continue;
         if (has_values_) {

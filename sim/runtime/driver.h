@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/board/simulation.h"
-#include "sim/compiler/schedule.h"
+#include "sim/compiler/programs.h"
 #include "sim/quant/planner.h"
 
 namespace qboard::runtime {
@@ -43,11 +43,11 @@ public:
                       cost::TraceSink* trace = nullptr);
 
 private:
-    using CyclesBySignature = std::map<std::vector<std::int64_t>, std::uint64_t>;
+    using KnownCycles = std::map<std::optional<compiler::LoadKey>, std::uint64_t>;
 
     void stage_weights(const graph::Layer& layer);
     void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
-                          CyclesBySignature& known);
+                          KnownCycles& known);
     void write_parameters(const graph::Plan& plan);
     void retry(const compiler::Context& context, BatchResult& result);
 

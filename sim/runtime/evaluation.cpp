@@ -163,7 +163,7 @@ Timing time_batch(const graph::Plan& plan, const compiler::Schedule& schedule, c
     if (trace != nullptr) compiler::require_every_tile(plan, schedule);
     Timing timing{.layers = driver.time(plan, trace)};
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
-        if (const auto twin = schedule.layers[id].twin) timing.layers[id] = timing.layers[*twin];
+        if (const auto original = schedule.layers[id].repeats) timing.layers[id] = timing.layers[*original];
     }
     driver.survey(plan);
     driver.load(plan);

@@ -48,9 +48,10 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
         row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
     if (layer.is<graph::Embedding>()) row.weight_format = row.activation_format;
     if (placed.mapping) row.details.emplace_back("mapping", mapping_node(*placed.mapping));
-    if (placed.twin) row.details.emplace_back("figures_from", plan.graph.layers[*placed.twin].name);
-    if (placed.is_fused) row.details.emplace_back("fused_into", plan.graph.layers[id - 1].name);
-    row.details.emplace_back("output_in", schedule.has_fused_successor(id)        ? "tiles"
+    if (placed.repeats) row.details.emplace_back("figures_from", plan.graph.layers[*placed.repeats].name);
+    if (const auto head = schedule.fused_into(id))
+        row.details.emplace_back("fused_into", plan.graph.layers[*head].name);
+    row.details.emplace_back("output_in", schedule.stays_in_tiles(id)             ? "tiles"
                                           : placed.home.space == isa::Space::dram ? "dram"
                                                                                   : "scratchpad");
     return row;

@@ -25,8 +25,8 @@ void Emitter::begin_stage(std::uint32_t workspace_bytes, bool prefetches) {
     prefetches_ = prefetches;
 }
 
-void Emitter::end_layer(std::size_t layer) {
-    sink_.push({.operation = isa::EndLayer{}, .layer = static_cast<std::uint32_t>(layer)});
+void Emitter::end_layers_below(std::size_t layer) {
+    for (; ended_layers_ < layer; ++ended_layers_) sink_.push({.operation = isa::EndLayer{}, .layer = ended_layers_});
 }
 
 isa::Queue Emitter::dma_queue(const cost::DmaConfig& dma, isa::Direction direction, isa::Role role) {

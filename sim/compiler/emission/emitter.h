@@ -19,7 +19,8 @@ public:
     void begin_stage(std::uint32_t workspace_bytes, bool prefetches);
     /// Says whose counters the next commands add to.
     void set_layer(std::size_t layer) { command_.layer = layer; }
-    void end_layer(std::size_t layer);
+    /// Says that the layers below this one have no further command.
+    void end_layers_below(std::size_t layer);
     /// The host works this long before the next command.
     void delay(std::uint32_t host_cycles) { command_.host_cycles = host_cycles; }
 
@@ -47,6 +48,7 @@ private:
     isa::CommandSink& sink_;
     const cost::BoardConfig& board_;
     isa::Command command_;
+    std::uint32_t ended_layers_ = 0;
     isa::Tokens pushed_{};
     /// What had been pushed when this stage, and the one before it, began.
     isa::Tokens barrier_{};

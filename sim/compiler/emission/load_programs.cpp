@@ -12,6 +12,19 @@ using graph::LayerId;
 
 constexpr std::uint32_t record_bytes = isa::channel_scale_bytes(isa::SumType::int32);
 
+/// A program for one layer that has the whole scratchpad. It counts as layer 0.
+isa::Program program_of_layer(const Context& context, LayerId id, const std::function<void(Job&)>& lower) {
+    return [context, id, lower](isa::CommandSink& sink) {
+        const cost::BoardConfig& board = context.schedule.board();
+        Emitter emitter(sink, board);
+        emitter.begin_stage(board.scratchpad.bytes(), false);
+        const Task task{{id}};
+        Job job{{context, task}, emitter, Workspace({0, board.scratchpad.bytes()}, false)};
+        lower(job);
+        emitter.end_layers_below(1);
+    };
+}
+
 View staged_view(const Context& context, const graph::Shape& shape) {
     View view = dense_view(shape, numeric::float32, shape.size() - 1);
     view.address = context.schedule.staged_weights_address;
@@ -21,22 +34,21 @@ View staged_view(const Context& context, const graph::Shape& shape) {
 /// Sends each tile of a Conv's or Dense's weights to its place, with a multiplier for each output channel.
 class MatrixWeights {
 public:
-    explicit MatrixWeights(Stage& stage)
-        : stage_(stage), problem_(stage.context, stage.id), tile_(stage.placement().mapping.value().tile) {
+    explicit MatrixWeights(Job& job) : job_(job), problem_(job), tile_(job.placement().mapping.value().tile) {
         const Extents& extents = problem_.extents();
         const std::int64_t channels = extents[loop::groups] * extents[loop::out_channels];
         const graph::Shape shape{channels, extents[loop::in_channels], extents[loop::tap_rows],
                                  extents[loop::tap_cols]};
-        floats_ = permuted(staged_view(stage.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
-        scales_ = records_view(stage.context.schedule.staged_scales_address, channels, record_bytes);
-        if (!stage.context.schedule.board().mapper.tiled_weights) tile_ = extents;
+        floats_ = permuted(staged_view(job.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
+        scales_ = records_view(job.context.schedule.staged_scales_address, channels, record_bytes);
+        if (!job.context.schedule.board().mapper.tiled_weights) tile_ = extents;
     }
 
     void run() {
         Box box{.count = tile_};
         std::array<View, 2> views = narrowed(box);
         View records{.format = numeric::integer_format(8 * record_bytes), .axes = {{}, {}, {}, views[0].axes[3]}};
-        tiling_ = choose_tiling(stage_, std::array{views[0], views[1], records});
+        tiling_ = choose_tiling(job_, std::array{views[0], views[1], records});
         for_each_box(problem_.extents(), tile_, weight_loops, box, [&] {
             views = narrowed(box);
             for_each_tile(views, tiling_.tile, 3, 4,
@@ -58,7 +70,7 @@ private:
     }
 
     void convert(const View& floats, const View& codes) {
-        Emitter& emitter = stage_.emitter;
+        Emitter& emitter = job_.emitter;
         const isa::Operand input = emitter.load(floats, tiling_.slots[0].next(), isa::Role::input);
         if (codes.format.is_float()) return emitter.store(codes, input);
         const Axis& channels = floats.axes[3];
@@ -72,12 +84,12 @@ private:
                                    .rows = count_of(codes, 0, 3),
                                    .columns = count_of(codes, 3, 4),
                                    .scales = records_,
-                                   .shifts_only = stage_.numbers().power_of_two_steps};
+                                   .shifts_only = job_.numbers().power_of_two_steps};
         emitter.push(command);
         emitter.store(codes, command.output);
     }
 
-    Stage& stage_;
+    Job& job_;
     MatrixProblem problem_;
     Extents tile_;
     /// [tap_rows][tap_cols][in_channels][channels], like the codes.
@@ -88,25 +100,25 @@ private:
 };
 
 /// A Constant, or an Embedding's table, is stored in the encoding of the layer's output.
-void convert_table(Stage& stage) {
-    const graph::Encoding& encoding = stage.numbers().output;
-    graph::Shape shape = stage.layer().weights.shape();
+void convert_table(Job& job) {
+    const graph::Encoding& encoding = job.numbers().output;
+    graph::Shape shape = job.layer().weights.shape();
     View codes;
-    if (stage.layer().is<graph::Constant>()) {
-        shape = stage.context.shape(stage.id);
-        shape[0] = 1;
-        codes = stage.placement().home;
+    if (job.layer().is<graph::Constant>()) {
+        shape = job.layer().shape;
+        shape.insert(shape.begin(), 1);
+        codes = job.placement().home;
         codes.format = encoding.format;
     } else {
         codes = dense_view(shape, encoding.format, shape.size() - 1);
-        codes.address = stage.placement().weights_address;
+        codes.address = job.placement().weights_address;
     }
     std::optional<isa::Operation> conversion;
     if (!encoding.format.is_float()) {
         conversion = isa::Convert{.multiplier = numeric::multiplier_for(1 / encoding.step()),
-                                  .shifts_only = stage.numbers().power_of_two_steps};
+                                  .shifts_only = job.numbers().power_of_two_steps};
     }
-    stream(stage, {staged_view(stage.context, shape)}, codes, conversion);
+    stream(job, {staged_view(job.context, shape)}, codes, conversion);
 }
 
 }  // namespace
@@ -118,56 +130,53 @@ bool needs_survey(const graph::Plan& plan, LayerId id) {
 }
 
 isa::Program survey_program(const Context& context, LayerId id) {
-    return program_of_stage(context, id, [](Stage& stage) {
-        const graph::Shape& shape = stage.layer().weights.shape();
-        const graph::LayerPlan& numbers = stage.numbers();
+    return program_of_layer(context, id, [](Job& job) {
+        const graph::Shape& shape = job.layer().weights.shape();
+        const graph::LayerPlan& numbers = job.numbers();
         const bool by_channel = numbers.per_channel_weights && numbers.weight_request.is_automatic;
-        inspect(stage, staged_view(stage.context, {shape[0], graph::elements_of(shape) / shape[0]}), by_channel);
-        stage.emitter.push(isa::Select{numbers.weight_request, static_cast<std::uint32_t>(stage.id)});
+        inspect(job, staged_view(job.context, {shape[0], graph::elements_of(shape) / shape[0]}), by_channel);
+        job.emitter.push(isa::Select{numbers.weight_request, static_cast<std::uint32_t>(job.id())});
     });
 }
 
 isa::Program weights_program(const Context& context, LayerId id) {
-    return program_of_stage(context, id, [](Stage& stage) {
-        if (!stage.placement().mapping) return convert_table(stage);
-        MatrixWeights(stage).run();
+    return program_of_layer(context, id, [](Job& job) {
+        if (!job.placement().mapping) return convert_table(job);
+        MatrixWeights(job).run();
     });
 }
 
 isa::Program input_survey_program(const Context& context, LayerId id, const numeric::SelectionRequest& request) {
-    return program_of_stage(context, id, [request](Stage& stage) {
+    return program_of_layer(context, id, [request](Job& job) {
         // Statistics do not depend on order, so the tensor is read as it lies.
-        View floats = stage.context.input(stage.id);
+        View floats = job.input();
         floats.axes = {Axis{}, Axis::whole(floats.elements(), 1)};
-        inspect(stage, floats, false);
-        stage.emitter.push(isa::Select{request, static_cast<std::uint32_t>(stage.id)});
+        inspect(job, floats, false);
+        job.emitter.push(isa::Select{request, static_cast<std::uint32_t>(job.id())});
     });
 }
 
 isa::Program convert_program(const Context& context, LayerId id, bool from_table) {
-    return program_of_stage(context, id, [from_table](Stage& stage) {
-        isa::Operation operation = elementwise_operation(stage.context.plan, stage.id);
-        if (from_table) std::get<isa::Convert>(operation).table_entry = static_cast<std::int32_t>(stage.id);
-        stream(stage, {stage.context.input(stage.id)}, stage.context.output(stage.id), operation);
+    return program_of_layer(context, id, [from_table](Job& job) {
+        isa::Operation operation = elementwise_operation(job.context.plan, job.id());
+        if (from_table) std::get<isa::Convert>(operation).table_entry = static_cast<std::int32_t>(job.id());
+        stream(job, {job.input()}, job.output(), operation);
     });
 }
 
-std::vector<std::int64_t> load_signature(const Context& context, LayerId id) {
+std::optional<LoadKey> load_key(const Context& context, LayerId id) {
     const std::optional<Mapping>& mapping = context.schedule.layers[id].mapping;
-    if (!mapping) return {};
+    if (!mapping) return std::nullopt;
     const graph::LayerPlan& numbers = context.plan.layers[id];
-    const numeric::Format& format = numbers.weights.format;
-    std::vector<std::int64_t> signature{format.bits,
-                                        static_cast<std::int64_t>(format.kind),
-                                        format.is_block_scaled(),
-                                        numbers.power_of_two_steps,
-                                        numbers.per_channel_weights,
-                                        numbers.weight_request.is_automatic,
-                                        needs_survey(context.plan, id)};
-    const MatrixProblem problem(context, id);
-    for (const std::size_t index : weight_loops)
-        signature.insert(signature.end(), {problem.extents()[index], mapping->tile[index]});
-    return signature;
+    LoadKey key{.shape = context.layer(id).weights.shape(),
+                .format = numbers.weights.format,
+                .tile = mapping->tile,
+                .shifts_only = numbers.power_of_two_steps,
+                .is_by_channel = numbers.per_channel_weights,
+                .is_automatic = numbers.weight_request.is_automatic};
+    if (const auto* conv = context.layer(id).as<graph::Conv>()) key.groups = conv->groups;
+    for (const std::size_t index : position_loops) key.tile[index] = 0;
+    return key;
 }
 
 std::vector<std::byte> staged_scales(const graph::Plan& plan, LayerId id) {

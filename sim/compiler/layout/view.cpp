@@ -8,8 +8,8 @@ namespace {
 /// Tiles and their shifts start where any element type may be read.
 constexpr std::int64_t tile_alignment = 8;
 
-std::int64_t aligned_code_bytes(const View& view) {
-    return round_up(isa::packed_bytes(view.elements(), view.format.bits), tile_alignment);
+std::int64_t aligned_code_bytes(const View& view, const numeric::Format& format) {
+    return round_up(isa::packed_bytes(view.elements(), format.bits), tile_alignment);
 }
 
 /// The same axis over the shift bytes. Tiles start on whole blocks.
@@ -76,14 +76,35 @@ std::int64_t View::elements() const {
     return product;
 }
 
-std::uint64_t View::tile_bytes() const {
-    return aligned_code_bytes(*this) + round_up(shift_bytes(*this), tile_alignment);
+std::uint64_t View::tile_bytes() const { return tile_bytes_as(*this, format); }
+
+graph::Shape shape_of(const View& view) {
+    graph::Shape shape(view.axes.size());
+    std::ranges::transform(view.axes, shape.begin(), &Axis::count);
+    return shape;
+}
+
+std::uint64_t tile_bytes_as(const View& view, const numeric::Format& format) {
+    return aligned_code_bytes(view, format) + round_up(shift_bytes(view), tile_alignment);
+}
+
+View without_addresses(View view) {
+    view.address = view.shifts_address = view.offset = 0;
+    return view;
+}
+
+View sliced(View view, std::size_t axis, std::int64_t first, std::int64_t count) {
+    Axis& cut = view.axes[axis];
+    view.offset += first * cut.stride;
+    view.shifts_address += first * cut.shift_stride;
+    cut.count = cut.limit = count;
+    return view;
 }
 
 void View::move_to(isa::Space new_space, std::uint64_t new_address) {
     space = new_space;
     address = new_address;
-    shifts_address = address + aligned_code_bytes(*this);
+    shifts_address = address + aligned_code_bytes(*this, format);
 }
 
 View dense_view(const graph::Shape& shape, const numeric::Format& format, std::size_t innermost,
@@ -145,12 +166,13 @@ std::size_t merge_axes(std::span<View> views, std::size_t begin, std::size_t end
     return end;
 }
 
-isa::Operand operand_at(const View& view, std::uint32_t address) {
-    isa::Operand tile{
-        .codes = {address, static_cast<std::uint32_t>(isa::packed_bytes(view.elements(), view.format.bits))},
-        .format = view.format};
-    if (!view.format.is_block_scaled()) return tile;
-    tile.shifts = {static_cast<std::uint32_t>(address + aligned_code_bytes(view)),
+isa::Operand operand_at(const View& view, std::uint32_t address) { return operand_at(view, address, view.format); }
+
+isa::Operand operand_at(const View& view, std::uint32_t address, const numeric::Format& format) {
+    isa::Operand tile{.codes = {address, static_cast<std::uint32_t>(isa::packed_bytes(view.elements(), format.bits))},
+                      .format = format};
+    if (!format.is_block_scaled()) return tile;
+    tile.shifts = {static_cast<std::uint32_t>(address + aligned_code_bytes(view, format)),
                    static_cast<std::uint32_t>(shift_bytes(view))};
     tile.block_axis = 1;
     for (const Axis& axis : view.axes) {
@@ -165,7 +187,7 @@ isa::Transfer transfer_of_codes(const View& view, const isa::Operand& tile, isa:
                            .space = view.space,
                            .role = role,
                            .element_bits = view.format.bits,
-                           .home_bit = view.address * 8,
+                           .home_bit = view.address * 8 + view.offset * view.format.bits,
                            .tile = tile.codes,
                            .reuse_bytes = view.tensor_bytes};
     add_loops(transfer, view, [](const Axis& axis) { return axis; });

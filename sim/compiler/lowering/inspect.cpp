@@ -2,18 +2,17 @@
 
 namespace qboard::compiler {
 
-void inspect(Stage stage, View floats, bool by_row) {
+void inspect(Job job, View floats, bool by_row) {
     using Mode = isa::Inspect::Mode;
     const std::span<View> views(&floats, 1);
     const std::int64_t length = floats.axes[1].count;
-    Tiling tiling = choose_tiling(stage, views, 0, by_row ? 1 : SIZE_MAX);
+    Tiling tiling = choose_tiling(job, views, 0, by_row ? 1 : SIZE_MAX);
     const auto pass = [&](Mode mode) {
         for_each_tile(views, tiling.tile, 1, 2, [&] {
-            stage.emitter.push(
-                isa::Inspect{.input = stage.emitter.load(floats, tiling.slots[0].next(), isa::Role::weights),
-                             .rows = count_of(floats, 0, 1),
-                             .columns = count_of(floats, 1, 2),
-                             .mode = mode});
+            job.emitter.push(isa::Inspect{.input = job.emitter.load(floats, tiling.slots[0].next(), isa::Role::weights),
+                                          .rows = count_of(floats, 0, 1),
+                                          .columns = count_of(floats, 1, 2),
+                                          .mode = mode});
             if (mode == Mode::start_peak) mode = Mode::raise_peak;
         });
     };

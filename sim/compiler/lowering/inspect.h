@@ -6,6 +6,6 @@ namespace qboard::compiler {
 
 /// Streams [rows][columns] floats through the format controller. With `by_row`, each row counts as a channel with a
 /// step of its own.
-void inspect(Stage stage, View floats, bool by_row);
+void inspect(Job job, View floats, bool by_row);
 
 }  // namespace qboard::compiler

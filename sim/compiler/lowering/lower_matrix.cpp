@@ -33,29 +33,31 @@ private:
     std::vector<isa::Operand> held_;
 };
 
+/// The buffers of a layer that is fused into the product.
+struct FusedBuffers {
+    isa::Operation operation;
+    /// One for each operand. That of the layer before's result is not used.
+    std::vector<Slots> operands;
+    Slots results;
+};
+
 class MatrixLowering {
 public:
-    explicit MatrixLowering(Stage& stage)
-        : stage_(stage),
-          emitter_(stage.emitter),
-          mapping_(stage.placement().mapping.value()),
-          problem_(stage.context, stage.id) {
+    explicit MatrixLowering(Job& job)
+        : job_(job), emitter_(job.emitter), mapping_(job.placement().mapping.value()), problem_(job) {
         const TileCounts counts(problem_, mapping_.tile);
         const TileBytes bytes(problem_, mapping_.tile);
         const SlotCounts slots(counts, mapping_);
-        Workspace& workspace = stage.workspace;
+        Workspace& workspace = job.workspace;
         // Weights first and inputs last: the next stage's weights then meet the buffers that free up soonest.
         weights_ = {workspace.take(bytes.weights, slots.weights),
                     problem_.has_constant_weights() ? isa::Role::weights : isa::Role::input, mapping_.holds_weights,
                     counts.held_weights(mapping_.channels_outside), mapping_.channels_outside};
         scale_slots_ = workspace.take(mapping_.holds_scales ? bytes.all_scales : bytes.scales, slots.scales);
-        result_slots_ = workspace.take(bytes.results, slots.outputs);
-        residual_slots_ = workspace.take(bytes.residual, slots.outputs);
-        fused_slots_ = workspace.take(bytes.fused_output, slots.outputs);
+        take_output_buffers(slots.outputs);
         input_ = {workspace.take(bytes.input, slots.input), isa::Role::input, mapping_.holds_input,
                   counts.held_inputs(mapping_.channels_outside), !mapping_.channels_outside};
         sum_slots_ = {0, static_cast<std::uint32_t>(sums_of(mapping_.tile)), mapping_.double_buffers_sums ? 2U : 1U};
-        if (problem_.epilogue() != nullptr) epilogue_ = *problem_.epilogue();
     }
 
     void run() {
@@ -80,10 +82,9 @@ private:
 
     std::uint32_t host_tiler_cycles() const {
         const std::int64_t outputs = mapping_.tile[loop::out_channels];
-        if (!stage_.context.layer(stage_.id).is<graph::Conv>() || outputs == problem_.extents()[loop::out_channels])
-            return 0;
+        if (!job_.layer().is<graph::Conv>() || outputs == problem_.extents()[loop::out_channels]) return 0;
         const std::int64_t steps = std::max<std::int64_t>(0, mapping_.tile[loop::in_channels] - outputs);
-        return std::min<std::int64_t>(steps * stage_.context.schedule.board().mapper.host_tiler_cycles, UINT32_MAX);
+        return std::min<std::int64_t>(steps * job_.context.schedule.board().mapper.host_tiler_cycles, UINT32_MAX);
     }
 
     void compute_output_tile() {
@@ -102,13 +103,30 @@ private:
             ++step_;
         });
         drain.scales.address = fetch_scales(drain.scales.size / drain.columns);
-        drain.output = operand_at(problem_.results(box_), result_slots_.next());
+        drain.output = operand_at(problem_.output(box_), result_slots_.next(), drain.output.format);
         emitter_.push(drain);
-        if (!epilogue_) return emitter_.store(problem_.output(box_), drain.output);
+        isa::Operand result = drain.output;
+        for (std::size_t index = 0; index < fused_.size(); ++index) result = run_fused_layer(index, result);
+        has_tables_ = true;
+        emitter_.store(problem_.output(box_), result);
+        emitter_.set_layer(job_.id());
+    }
 
-        emitter_.set_layer(stage_.id + 1);
-        finish_fused_layer(*epilogue_, drain);
-        emitter_.set_layer(stage_.id);
+    void take_output_buffers(std::int64_t copies) {
+        const Box whole{.count = mapping_.tile};
+        const auto take_as = [&](const numeric::Format& format) {
+            return job_.workspace.take(tile_bytes_as(problem_.output(whole), format), copies);
+        };
+        result_slots_ = take_as(problem_.requantize(whole).output.format);
+        for (const FusedStep& step : problem_.fused()) {
+            FusedBuffers buffers{problem_.fused_operations()[fused_.size()]};
+            for (const std::size_t operand : step.operands) {
+                const bool is_loaded = operand != FusedStep::previous_result;
+                buffers.operands.push_back(is_loaded ? take_as(problem_.output(whole, operand).format) : Slots());
+            }
+            buffers.results = take_as(step.format);
+            fused_.push_back(std::move(buffers));
+        }
     }
 
     /// The address of this tile's first record.
@@ -123,22 +141,26 @@ private:
         return scales_address_ + (channel - first_scale_) * record_bytes;
     }
 
-    void finish_fused_layer(isa::Operation& operation, const isa::Requantize& drain) {
-        if (!has_table_) load_table(stage_, stage_.id + 1, operation);
-        has_table_ = true;
-        std::array<isa::Operand, 2> operands{drain.output, drain.output};
-        if (problem_.has_residual()) {
-            operands[1 - problem_.results_operand()] =
-                emitter_.load(problem_.residual(box_), residual_slots_.next(), isa::Role::input);
+    isa::Operand run_fused_layer(std::size_t index, const isa::Operand& previous) {
+        const FusedStep& step = problem_.fused()[index];
+        FusedBuffers& buffers = fused_[index];
+        const graph::LayerId id = job_.task.layers[index + 1];
+        emitter_.set_layer(id);
+        if (!has_tables_) load_table(job_, id, buffers.operation);
+        std::array<isa::Operand, 3> operands{previous, previous, previous};
+        for (std::size_t place = 0; place < step.operands.size(); ++place) {
+            if (step.operands[place] == FusedStep::previous_result) continue;
+            operands[place] = emitter_.load(problem_.output(box_, step.operands[place]), buffers.operands[place].next(),
+                                            isa::Role::input);
         }
         const View& output = problem_.output(box_);
-        const isa::Operand result = operand_at(output, fused_slots_.next());
-        set_tiles(operation, operands, result, drain.sums.words.size);
-        emitter_.push(operation);
-        emitter_.store(output, result);
+        const isa::Operand result = operand_at(output, buffers.results.next(), step.format);
+        set_tiles(buffers.operation, operands, result, output.elements());
+        emitter_.push(buffers.operation);
+        return result;
     }
 
-    Stage& stage_;
+    Job& job_;
     Emitter& emitter_;
     const Mapping& mapping_;
     MatrixProblem problem_;
@@ -150,16 +172,14 @@ private:
     Slots sum_slots_;
     Slots scale_slots_;
     Slots result_slots_;
-    Slots residual_slots_;
-    Slots fused_slots_;
+    std::vector<FusedBuffers> fused_;
     std::int64_t first_scale_ = -1;
     std::uint32_t scales_address_ = 0;
-    std::optional<isa::Operation> epilogue_;
-    bool has_table_ = false;
+    bool has_tables_ = false;
 };
 
 }  // namespace
 
-void lower_matrix(Stage& stage) { MatrixLowering(stage).run(); }
+void lower_matrix(Job& job) { MatrixLowering(job).run(); }
 
 }  // namespace qboard::compiler

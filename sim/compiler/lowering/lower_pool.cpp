@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "sim/compiler/lowering/lowerings.h"
+#include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
 namespace {
@@ -21,8 +22,8 @@ TapRange taps_within(const graph::WindowAxis& window, std::int64_t output, std::
 /// A pool as [outer...][images][rows][cols][channels].
 class PoolLowering {
 public:
-    PoolLowering(Stage& stage, const graph::Pool& pool)
-        : stage_(stage), pool_(pool), views_{stage.context.output(stage.id), stage.context.input(stage.id)} {
+    PoolLowering(Job& job, const graph::Pool& pool) : job_(job), pool_(pool), views_{job.output(), job.input()} {
+        pool_.window = job.window();
         const std::size_t leading = views_[0].axes.size() - 3;
         for (View& view : views_) std::rotate(view.axes.end() - 3, view.axes.end() - 2, view.axes.end());
         rows_ = merge_axes(views_, 0, leading);
@@ -88,22 +89,21 @@ private:
             const auto [output_bytes, input_bytes] = tile_bytes();
             return static_cast<double>(output_bytes + input_bytes);
         };
-        const auto room = static_cast<double>(stage_.workspace.free_bytes());
-        const double paced = paced_bytes(stage_.context.schedule.model, bytes());
+        const auto room = static_cast<double>(job_.workspace.free_bytes());
+        const double paced = paced_bytes(job_.context.schedule.model, bytes());
         while (bytes() > paced && shrink(false)) {
         }
         while (2 * bytes() > room && shrink(true)) {
         }
-        require_workspace(stage_, bytes());
-        if (splits_window())
-            require_accumulator(stage_.layer(), "smallest", tile_.back(), stage_.context.schedule.board());
+        require_workspace(job_, bytes());
+        if (splits_window()) require_accumulator(job_.layer(), "smallest", tile_.back(), job_.context.schedule.board());
         double tiles = 1.0 * ceil_div(pool_.window[0].kernel, taps_[0]) * ceil_div(pool_.window[1].kernel, taps_[1]);
         for (std::size_t axis = 0; axis < tile_.size(); ++axis)
             tiles *= ceil_div(output().axes[axis].count, tile_[axis]);
-        check_tile_count(stage_.layer(), tiles);
+        check_tile_count(job_.layer(), tiles);
         const int copies = 2 * bytes() <= room ? 2 : 1;
-        output_slots_ = stage_.workspace.take(tile_bytes()[0], copies);
-        input_slots_ = stage_.workspace.take(tile_bytes()[1], copies);
+        output_slots_ = job_.workspace.take(tile_bytes()[0], copies);
+        input_slots_ = job_.workspace.take(tile_bytes()[1], copies);
     }
 
     /// What an average divides by along one side.
@@ -160,7 +160,7 @@ private:
         command_.channels = output().axes.back().count;
         if (splits_window()) command_.partials = {0, command_.channels};
         command_.result = {.tile = operand_at(output(), output_slots_.next()),
-                           .multiplier = graph::average_multiplier(stage_.context.plan, stage_.id, divisor)};
+                           .multiplier = graph::average_multiplier(job_.context.plan, job_.id(), divisor)};
         const TapRange rows = taps_to_read(0);
         const TapRange cols = taps_to_read(1);
         for (std::int64_t row = rows.begin; row < rows.end; row += taps_[0]) {
@@ -169,15 +169,15 @@ private:
                 command_.cols = select(1, col, cols.end);
                 command_.is_first = row == rows.begin && col == cols.begin;
                 command_.is_last = row + taps_[0] >= rows.end && col + taps_[1] >= cols.end;
-                command_.input = stage_.emitter.load(input(), input_slots_.next(), isa::Role::input);
-                stage_.emitter.push(command_);
+                command_.input = job_.emitter.load(input(), input_slots_.next(), isa::Role::input);
+                job_.emitter.push(command_);
             }
         }
-        stage_.emitter.store(output(), command_.result.tile);
+        job_.emitter.store(output(), command_.result.tile);
     }
 
-    Stage& stage_;
-    const graph::Pool& pool_;
+    Job& job_;
+    graph::Pool pool_;
     std::array<View, 2> views_;
     /// The axis of the rows.
     std::size_t rows_ = 0;
@@ -190,6 +190,6 @@ private:
 
 }  // namespace
 
-void lower(Stage& stage, const graph::Pool& pool) { PoolLowering(stage, pool).run(); }
+void lower(Job& job, const graph::Pool& pool) { PoolLowering(job, pool).run(); }
 
 }  // namespace qboard::compiler

@@ -3,6 +3,7 @@
 
 #include "sim/compiler/lowering/lowerings.h"
 #include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
 namespace {
@@ -17,8 +18,8 @@ struct Sorted {
     View& output() { return views[1]; }
 };
 
-Sorted sort_axes(const Stage& stage, const std::vector<std::int64_t>& axes, bool keeps_innermost) {
-    Sorted sorted{.views = {stage.context.input(stage.id), stage.context.output(stage.id)}};
+Sorted sort_axes(const Job& job, const std::vector<std::int64_t>& axes, bool keeps_innermost) {
+    Sorted sorted{.views = {job.input(), job.output()}};
     std::vector<std::size_t> order = storage_order(sorted.input());
     std::erase_if(order, [&](std::size_t axis) { return std::ranges::count(axes, axis - 1) != 0; });
     const bool has_inner = keeps_innermost && order.size() > 1 && sorted.input().axes[order.back()].stride == 1;
@@ -33,29 +34,29 @@ Sorted sort_axes(const Stage& stage, const std::vector<std::int64_t>& axes, bool
 
 }  // namespace
 
-void lower(Stage& stage, const graph::Reduce& reduce) {
-    Sorted sorted = sort_axes(stage, reduce.axes, true);
+void lower(Job& job, const graph::Reduce& reduce) {
+    Sorted sorted = sort_axes(job, reduce.axes, true);
     View& input = sorted.input();
     View& output = sorted.output();
     const std::size_t rank = input.axes.size();
     std::int64_t length = 1;
     for (std::size_t axis = sorted.begin; axis < sorted.end; ++axis) length *= input.axes[axis].count;
-    Tiling tiling = choose_tiling(stage, sorted.views);
+    Tiling tiling = choose_tiling(job, sorted.views);
 
     // Totals that wait for a further part take accumulator words.
-    const cost::BoardConfig& board = stage.context.schedule.board();
+    const cost::BoardConfig& board = job.context.schedule.board();
     const std::int64_t words = board.accumulator.words();
     const auto part = std::span(tiling.tile).subspan(sorted.begin, sorted.end - sorted.begin);
     const bool is_split = std::reduce(part.begin(), part.end(), std::int64_t{1}, std::multiplies{}) < length;
     if (is_split) {
-        require_accumulator(stage.layer(), "smallest", 1, board);
+        require_accumulator(job.layer(), "smallest", 1, board);
         std::fill_n(tiling.tile.begin(), sorted.begin, 1);
         if (sorted.end < rank) tiling.tile.back() = std::min(tiling.tile.back(), words);
     }
 
     isa::Pool command{.takes_maximum = reduce.takes_maximum};
     command.result.multiplier =
-        graph::average_multiplier(stage.context.plan, stage.id, reduce.takes_maximum || reduce.takes_sum ? 1 : length);
+        graph::average_multiplier(job.context.plan, job.id(), reduce.takes_maximum || reduce.takes_sum ? 1 : length);
     const auto reduce_tile = [&] {
         command.images = count_of(output, 0, sorted.begin);
         command.channels = count_of(output, sorted.end, rank);
@@ -63,44 +64,44 @@ void lower(Stage& stage, const graph::Reduce& reduce) {
         command.result.tile = operand_at(output, tiling.slots[1].next());
         std::int64_t done = 0;
         for_each_tile({&input, 1}, tiling.tile, sorted.begin, sorted.end, [&] {
-            command.input = stage.emitter.load(input, tiling.slots[0].next(), isa::Role::input);
+            command.input = job.emitter.load(input, tiling.slots[0].next(), isa::Role::input);
             command.rows.inputs = command.rows.taps = count_of(input, sorted.begin, sorted.end);
             command.is_first = done == 0;
             done += command.rows.taps;
             command.is_last = done == length;
-            stage.emitter.push(command);
+            job.emitter.push(command);
         });
-        stage.emitter.store(output, command.result.tile);
+        job.emitter.store(output, command.result.tile);
     };
     for_each_tile(sorted.views, tiling.tile, 0, sorted.begin,
                   [&] { for_each_tile(sorted.views, tiling.tile, sorted.end, rank, reduce_tile); });
 }
 
-void lower(Stage& stage, const graph::RowFunction& row) {
+void lower(Job& job, const graph::RowFunction& row) {
     std::vector<std::int64_t> axes(row.axis_count);
     std::iota(axes.begin(), axes.end(), row.axis);
-    Sorted sorted = sort_axes(stage, axes, false);
+    Sorted sorted = sort_axes(job, axes, false);
     const std::size_t rank = merge_axes(sorted.views, sorted.begin, sorted.end);
     std::int64_t length = 1;
     for (std::size_t axis = sorted.begin; axis < rank; ++axis) length *= sorted.input().axes[axis].count;
 
     // A norm has 8 bytes of parameters for each column, which come in parts like the row unless they are small.
     constexpr std::int64_t column_bytes = 8;
-    View parameters = parameters_view(stage.context, stage.id);
+    View parameters = parameters_view(job.context, job.id());
     const bool streams_parameters =
-        numeric::is_norm(row.kind) && parameters.tile_bytes() > stage.workspace.free_bytes() / 2;
+        numeric::is_norm(row.kind) && parameters.tile_bytes() > job.workspace.free_bytes() / 2;
     std::vector<View> buffers(sorted.views.begin(), sorted.views.end());
-    isa::RowOperation command{.function = stage.numbers().row.function,
-                              .result = {.multiplier = stage.numbers().row.multiplier}};
+    isa::RowOperation command{.function = job.numbers().row.function,
+                              .result = {.multiplier = job.numbers().row.multiplier}};
     command.function.kind = row.kind;
     command.function.length = length;
     if (streams_parameters) {
         buffers.push_back({.format = numeric::float64, .axes = sorted.input().axes});
         for (Axis& axis : buffers.back().axes) axis.is_blocked = false;
     } else {
-        command.parameters = load_parameters(stage, stage.id);
+        command.parameters = load_parameters(job, job.id());
     }
-    Tiling tiling = choose_tiling(stage, buffers, streams_parameters ? sorted.begin : 0, sorted.begin);
+    Tiling tiling = choose_tiling(job, buffers, streams_parameters ? sorted.begin : 0, sorted.begin);
 
     const auto run_pass = [&](std::int8_t pass) {
         const bool writes = pass == isa::RowOperation::all_passes || pass == numeric::gathering_passes(row.kind);
@@ -113,18 +114,17 @@ void lower(Stage& stage, const graph::RowFunction& row) {
             if (streams_parameters) {
                 parameters.axes[1].first = done * column_bytes;
                 parameters.axes[1].count = command.columns * column_bytes;
-                command.parameters =
-                    stage.emitter.load(parameters, tiling.slots[2].next(), isa::Role::parameters).codes;
+                command.parameters = job.emitter.load(parameters, tiling.slots[2].next(), isa::Role::parameters).codes;
             }
-            command.input = stage.emitter.load(sorted.input(), tiling.slots[0].next(), isa::Role::input);
+            command.input = job.emitter.load(sorted.input(), tiling.slots[0].next(), isa::Role::input);
             command.result.tile = operand_at(sorted.output(), tiling.slots[1].next());
             isa::RowOperation part = command;
             if (numeric::is_norm(row.kind) && !streams_parameters) {
                 part.parameters.address += done * column_bytes;
                 part.parameters.size = command.columns * column_bytes;
             }
-            stage.emitter.push(part);
-            if (writes) stage.emitter.store(sorted.output(), command.result.tile);
+            job.emitter.push(part);
+            if (writes) job.emitter.store(sorted.output(), command.result.tile);
             done += command.columns;
         });
     };

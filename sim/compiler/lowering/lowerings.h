@@ -2,23 +2,26 @@
 
 #include "sim/compiler/lowering/tiling.h"
 
-// Each emits the commands of one layer.
+// Each emits the commands for one region of a task.
 namespace qboard::compiler {
 
-/// With the layer that is fused into it, if any.
-void lower_matrix(Stage& stage);
+/// Calls whichever of the functions below suits the task.
+void lower_task(Job& job);
 
-void lower(Stage& stage, const graph::Pool& pool);
-void lower(Stage& stage, const graph::Reduce& reduce);
-void lower(Stage& stage, const graph::RowFunction& row);
+/// With the layers that are fused into it.
+void lower_matrix(Job& job);
+
+void lower(Job& job, const graph::Pool& pool);
+void lower(Job& job, const graph::Reduce& reduce);
+void lower(Job& job, const graph::RowFunction& row);
 
 /// A Unary, Binary, Where or Convert.
-void lower_elementwise(Stage& stage);
-void lower(Stage& stage, const graph::Concat& concat);
-void lower(Stage& stage, const graph::Reshape& reshape);
-void lower(Stage& stage, const graph::Transpose& transpose);
-void lower(Stage& stage, const graph::Slice& slice);
-void lower(Stage& stage, const graph::Take& take);
-void lower(Stage& stage, const graph::Embedding& embedding);
+void lower_elementwise(Job& job);
+void lower(Job& job, const graph::Concat& concat);
+void lower(Job& job, const graph::Reshape& reshape);
+void lower(Job& job, const graph::Transpose& transpose);
+void lower(Job& job, const graph::Slice& slice);
+void lower(Job& job, const graph::Take& take);
+void lower(Job& job, const graph::Embedding& embedding);
 
 }  // namespace qboard::compiler

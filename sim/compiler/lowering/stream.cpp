@@ -54,13 +54,23 @@ void set_tiles(isa::Operation& operation, std::span<const isa::Operand> inputs, 
     }
 }
 
-void load_table(Stage& stage, graph::LayerId id, isa::Operation& operation) {
-    if (auto* unary = std::get_if<isa::Unary>(&operation)) unary->table = load_parameters(stage, id);
+cost::Cost price_elementwise(const Context& context, graph::LayerId id) {
+    std::vector<isa::Operand> inputs;
+    for (const graph::LayerId input : context.layer(id).inputs) {
+        inputs.push_back({.format = context.plan.layers[input].output.format});
+    }
+    isa::Operation operation = elementwise_operation(context.plan, id);
+    set_tiles(operation, inputs, {.format = context.plan.layers[id].output.format}, priced_elements);
+    return context.schedule.model.price(operation);
 }
 
-void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<isa::Operation> operation) {
+void load_table(Job& job, graph::LayerId id, isa::Operation& operation) {
+    if (auto* unary = std::get_if<isa::Unary>(&operation)) unary->table = load_parameters(job, id);
+}
+
+void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::Operation> operation) {
     // Ideal DRAM takes no time, but a copy must still cross the chip.
-    if (!operation && std::isinf(stage.context.schedule.model.peak_dram_bytes_per_cycle())) operation = isa::Unary{};
+    if (!operation && std::isinf(job.context.schedule.model.peak_dram_bytes_per_cycle())) operation = isa::Unary{};
     const std::size_t input_count = inputs.size();
     const std::vector<std::size_t> order = storage_order(output);
     std::vector<View> views = std::move(inputs);
@@ -68,22 +78,22 @@ void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<i
     for (View& view : views) view = permuted(std::move(view), order);
     const std::size_t rank = merge_axes(views, 0, order.size());
 
-    Stage part = stage;
+    Job part = job;
     Tiling tiling = choose_tiling(part, views);
     // The next call starts from the other end, where this one's last tile is not.
-    stage.workspace.turn_round();
+    job.workspace.turn_round();
     std::array<isa::Operand, 3> tiles;
     for_each_tile(views, tiling.tile, 0, rank, [&] {
         for (std::size_t index = 0; index < input_count; ++index) {
-            tiles[index] = stage.emitter.load(views[index], tiling.slots[index].next(), isa::Role::input);
+            tiles[index] = job.emitter.load(views[index], tiling.slots[index].next(), isa::Role::input);
         }
         isa::Operand result = tiles[0];
         if (operation) {
             result = operand_at(views.back(), tiling.slots.back().next());
             set_tiles(*operation, tiles, result, views.back().elements());
-            stage.emitter.push(*operation);
+            job.emitter.push(*operation);
         }
-        stage.emitter.store(views.back(), result);
+        job.emitter.store(views.back(), result);
     });
 }
 

@@ -7,14 +7,19 @@ namespace qboard::compiler {
 /// An element-by-element command with its tiles left blank: a Unary, a Binary, a Where or a Convert.
 isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id);
 
+/// The price of such a layer's command on `priced_elements` elements, which are enough to hide rounding to whole
+/// cycles.
+inline constexpr std::uint32_t priced_elements = 1 << 20;
+cost::Cost price_elementwise(const Context& context, graph::LayerId id);
+
 /// Fills in the tiles of such a command.
 void set_tiles(isa::Operation& operation, std::span<const isa::Operand> inputs, const isa::Operand& output,
                std::uint32_t elements);
 
 /// Loads the table of a Unary layer into the workspace, if it has one.
-void load_table(Stage& stage, graph::LayerId id, isa::Operation& operation);
+void load_table(Job& job, graph::LayerId id, isa::Operation& operation);
 
 /// Streams views of one shape through an element-by-element command, or copies one if there is no command.
-void stream(Stage& stage, std::vector<View> inputs, View output, std::optional<isa::Operation> operation);
+void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::Operation> operation);
 
 }  // namespace qboard::compiler

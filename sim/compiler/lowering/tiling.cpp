@@ -1,12 +1,10 @@
 #include "sim/compiler/lowering/tiling.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
 namespace {
@@ -70,54 +68,6 @@ private:
 
 }  // namespace
 
-isa::Program program_of_stage(const Context& context, graph::LayerId id, const std::function<void(Stage&)>& lower) {
-    return [context, id, lower](isa::CommandSink& sink) {
-        const cost::BoardConfig& board = context.schedule.board();
-        Emitter emitter(sink, board);
-        emitter.begin_stage(board.scratchpad.bytes(), false);
-        Stage stage{context, emitter, id, Workspace(board.scratchpad.bytes(), false)};
-        lower(stage);
-        emitter.end_layer(0);
-    };
-}
-
-void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
-                 double present) {
-    graph::refuse(layer, fmt::format("its {0} tile needs {2:.0f} bytes of {1}, and the board has {3:.0f}; {4}raise "
-                                     "board.{1}.size_kib to {5}",
-                                     tile, memory, std::ceil(needed), present,
-                                     tile == "pinned" ? "pin a smaller tile, or " : "", std::ceil(needed / 128) / 8));
-}
-
-void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums,
-                         const cost::BoardConfig& board) {
-    const cost::AccumulatorConfig& accumulator = board.accumulator;
-    if (sums <= accumulator.words()) return;
-    refuse_size(layer, tile, "accumulator", sums * accumulator.bits.value_or(32) / 8, accumulator.size_kib * 1024);
-}
-
-void require_workspace(const Stage& stage, double bytes) {
-    const auto room = static_cast<double>(stage.workspace.free_bytes());
-    const double present = stage.context.schedule.board().scratchpad.bytes();
-    if (bytes > room) refuse_size(stage.layer(), "smallest", "scratchpad", present - room + bytes, present);
-}
-
-isa::Buffer load_parameters(Stage& stage, graph::LayerId id) {
-    const View parameters = parameters_view(stage.context, id);
-    if (parameters.elements() == 0) return {};
-
-    require_workspace(stage, parameters.tile_bytes());
-    const std::uint32_t address = stage.workspace.take(parameters.tile_bytes(), 1).next();
-    return stage.emitter.load(parameters, address, isa::Role::parameters).codes;
-}
-
-void check_tile_count(const graph::Layer& layer, double tiles) {
-    if (tiles <= most_tiles) return;
-    graph::refuse(layer, fmt::format("it takes the batch to {:.3g} tiles on this board, and the limit is {:.3g}; use a "
-                                     "larger scratchpad and accumulator, or a smaller layer or batch",
-                                     tiles, most_tiles));
-}
-
 std::int64_t granule_of(std::span<const View> views, std::size_t axis) {
     const bool is_blocked = std::ranges::any_of(views, [&](const View& view) { return view.axes[axis].is_blocked; });
     return is_blocked ? numeric::block_size : 1;
@@ -135,15 +85,15 @@ double paced_bytes(const cost::CostModel& model, double total_bytes) {
     return std::max(std::sqrt(total_bytes * start_bytes), std::min(generous, total_bytes / many_tiles));
 }
 
-Tiling choose_tiling(Stage& stage, std::span<const View> views, std::size_t first_cut_axis,
+Tiling choose_tiling(Job& job, std::span<const View> views, std::size_t first_cut_axis,
                      std::size_t first_ordered_axis) {
     TileGrower grower(views, first_cut_axis);
-    const auto room = static_cast<double>(stage.workspace.free_bytes());
-    require_workspace(stage, grower.bytes());
+    const auto room = static_cast<double>(job.workspace.free_bytes());
+    require_workspace(job, grower.bytes());
     const int copies = 2 * grower.bytes() <= room ? 2 : 1;
     double total_bytes = 0;
     for (const View& view : views) total_bytes += view.tile_bytes();
-    const double budget = std::min(room / copies, paced_bytes(stage.context.schedule.model, total_bytes));
+    const double budget = std::min(room / copies, paced_bytes(job.context.schedule.model, total_bytes));
 
     const std::size_t rank = grower.tile().size();
     bool is_whole = true;
@@ -163,8 +113,8 @@ Tiling choose_tiling(Stage& stage, std::span<const View> views, std::size_t firs
     Tiling tiling{.tile = grower.tile()};
     double tiles = 1;
     for (std::size_t axis = 0; axis < rank; ++axis) tiles *= ceil_div(grower.extent(axis), tiling.tile[axis]);
-    check_tile_count(stage.layer(), tiles);
-    for (const View& view : grower.tiles()) tiling.slots.push_back(stage.workspace.take(view.tile_bytes(), copies));
+    check_tile_count(job.layer(), tiles);
+    for (const View& view : grower.tiles()) tiling.slots.push_back(job.workspace.take(view.tile_bytes(), copies));
     return tiling;
 }
 

@@ -1,51 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
 
-#include "sim/compiler/emission/emitter.h"
-#include "sim/compiler/lowering/workspace.h"
-#include "sim/compiler/schedule.h"
+#include "sim/compiler/lowering/job.h"
 
 namespace qboard::compiler {
-
-/// What the lowering of one layer works with.
-struct Stage {
-    const Context& context;
-    Emitter& emitter;
-    graph::LayerId id;
-    Workspace workspace;
-
-    const graph::Layer& layer() const { return context.layer(id); }
-    const graph::LayerPlan& numbers() const { return context.plan.layers[id]; }
-    const LayerSchedule& placement() const { return context.schedule.layers[id]; }
-};
-
-/// A program of one stage that has the whole scratchpad. It counts as layer 0.
-isa::Program program_of_stage(const Context& context, graph::LayerId id, const std::function<void(Stage&)>& lower);
-
-/// Refuses a layer whose smallest tile, or pinned tile, needs more of a memory than the board has.
-[[noreturn]] void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
-                              double present);
-
-/// Refuses a layer whose smallest tile, or pinned tile, has more sums than the accumulator holds.
-void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums, const cost::BoardConfig& board);
-
-/// Loads all of a layer's parameters into the workspace, for the rest of the stage.
-isa::Buffer load_parameters(Stage& stage, graph::LayerId id);
-
-/// Refuses the layer unless this many bytes of the workspace are free.
-void require_workspace(const Stage& stage, double bytes);
-
-/// Refuses a layer that would take more than `most_tiles`.
-void check_tile_count(const graph::Layer& layer, double tiles);
-
-/// The tile size, at most `size`, that splits `extent` most evenly into as few tiles, in whole granules.
-constexpr std::int64_t balanced(std::int64_t extent, std::int64_t size, std::int64_t granule = 1) {
-    if (size >= extent) return extent;
-    const std::int64_t whole_granules = std::max(granule, size / granule * granule);
-    return std::min(extent, round_up(ceil_div(extent, ceil_div(extent, whole_granules)), granule));
-}
 
 /// Tiles of MX tensors hold whole blocks.
 std::int64_t granule_of(std::span<const View> views, std::size_t axis);
@@ -64,7 +23,7 @@ struct Tiling {
 /// Chooses the largest useful tile, filled from the last axis, and takes its buffers from the workspace. A view with
 /// a count of 1 on an axis is not cut along it. Axes before `first_cut_axis` go one position at a time, and those from
 /// `first_ordered_axis` on are cut into runs that follow each other in C order.
-Tiling choose_tiling(Stage& stage, std::span<const View> views, std::size_t first_cut_axis = 0,
+Tiling choose_tiling(Job& job, std::span<const View> views, std::size_t first_cut_axis = 0,
                      std::size_t first_ordered_axis = SIZE_MAX);
 
 /// Narrows the views to each tile along the axes from `axis` to `end` in turn, and calls `visit`.

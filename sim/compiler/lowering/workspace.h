@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "models/isa/operand.h"
+
 namespace qboard::compiler {
 
 /// Equal buffers that tiles take in turn.
@@ -24,11 +26,12 @@ private:
     std::uint32_t turn_ = 0;
 };
 
-/// The scratchpad bytes that one stage's tiles may take. Stages fill it from opposite ends in turn, so that the
+/// The scratchpad bytes that one job's tiles may take. Jobs fill it from opposite ends in turn, so that the
 /// weights of one find room while the one before it still runs.
 class Workspace {
 public:
-    Workspace(std::uint32_t bytes, bool from_top) : high_(bytes - bytes % 8), from_top_(from_top) {}
+    Workspace(isa::Buffer bytes, bool from_top)
+        : low_(bytes.address), high_(low_ + bytes.size - bytes.size % 8), from_top_(from_top) {}
 
     std::uint64_t free_bytes() const { return high_ - low_; }
 
@@ -41,7 +44,7 @@ public:
     }
 
 private:
-    std::uint32_t low_ = 0;
+    std::uint32_t low_;
     std::uint32_t high_;
     bool from_top_;
 };

@@ -5,6 +5,9 @@
 
 #include "sim/compiler/lowering/stream.h"
 
+// The estimate treats a layer as a pipeline of equal steps, one for each Multiply. A step takes as long as the slowest
+// of its queues and shared resources, and the first loads and the last store, which nothing hides, come on top. Short
+// last tiles are averaged in, rather than priced one by one.
 namespace qboard::compiler {
 namespace {
 
@@ -121,13 +124,15 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     store_ = scaled(price_tile(model, problem.output(box), Direction::store, Role::output), output_share);
     const isa::Requantize drain = problem.requantize(box);
     drain_ = scaled(model.price(drain), output_share);
-    if (problem.epilogue() != nullptr) {
-        isa::Operation epilogue = *problem.epilogue();
-        set_tiles(epilogue, std::array{drain.output, drain.output}, drain.output, drain.sums.words.size);
-        epilogue_ = scaled(model.price(epilogue), output_share);
-    }
-    if (problem.has_residual()) {
-        residual_ = scaled(price_tile(model, problem.residual(box), Direction::load, Role::input), output_share);
+    for (std::size_t index = 0; index < problem.fused().size(); ++index) {
+        isa::Operation operation = problem.fused_operations()[index];
+        set_tiles(operation, std::array{drain.output, drain.output, drain.output}, drain.output, drain.sums.words.size);
+        epilogue_ = queued({{epilogue_, 1}, {scaled(model.price(operation), output_share), 1}});
+        for (const std::size_t operand : problem.fused()[index].operands) {
+            if (operand == FusedStep::previous_result) continue;
+            const Cost load = price_tile(model, problem.output(box, operand), Direction::load, Role::input);
+            residual_ = queued({{residual_, 1}, {scaled(load, output_share), 1}});
+        }
     }
 
     // A tile of a few taps could lie wholly in the padding; take one that does not.
@@ -157,9 +162,10 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     }
     multiply_issue_ = model.issue_cycles(problem.multiply(box, dataflow));
     transfer_issue_ = model.issue_cycles(isa::Transfer{});
-    drain_issue_ = model.issue_cycles(drain) + transfer_issue_ * (problem.epilogue() != nullptr ? 3 : 1);
+    drain_issue_ = model.issue_cycles(drain) + transfer_issue_ * (1 + 2.0 * problem.fused().size());
 }
 
+// On two queues the loads overlap their latencies, but still share the DRAM.
 double TileEstimate::load_cycles(bool loads_input, bool loads_weights) const {
     if (!loads_input) return loads_weights ? duration(weights_) : 0;
     if (!loads_weights) return duration(input_);
@@ -171,6 +177,7 @@ double TileEstimate::load_cycles(bool loads_input, bool loads_weights) const {
 }
 
 double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool loads_weights) const {
+    // What happens once for each output tile is spread over that tile's steps.
     const double per_output = 1 / counts_.terms;
     const double scale_loads =
         mapping.holds_scales ? 0 : per_output / (mapping.channels_outside ? counts_.positions : 1);
@@ -191,6 +198,7 @@ double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool 
     };
     double loading = std::max(beside(inputs, weights, stores), beside(weights, inputs, stores));
     const double storing = beside(stores, inputs, weights);
+    // One channel runs in order, so the next loads wait behind the store, and so for the product and the drain.
     if (model_.config().dma.channels == 1)
         loading += storing + multiply_.cycles * per_output + drain_.cycles * per_output;
 
@@ -201,6 +209,7 @@ double TileEstimate::step_cycles(const Mapping& mapping, bool loads_input, bool 
     const double shared = std::max(busiest_resource(all), issuing);
     const double fusing = duration(epilogue_) * per_output;
     const double loads_alone = load_cycles(loads_input, loads_weights);
+    // With one buffer, a tile loads only after the one before it has been used.
     if (!mapping.double_buffers_tiles) {
         return std::max({shared, loading, std::max(loads_alone + multiply_.cycles, computing),
                          draining + fusing + duration(stores)});
@@ -213,6 +222,7 @@ void TileEstimate::predict(Mapping& mapping) const {
     const double steps = counts_.steps();
     const double input_share = mapping.holds_input ? 1 / counts_.channels : 1;
     const double weights_share = mapping.holds_weights ? 1 / counts_.positions : 1;
+    // A held operand loads on only a share of the steps. The first step is counted apart, since nothing overlaps it.
     double cycles = first_load_cycles_ + multiply_.cycles;
     for (const bool loads_input : {true, false}) {
         for (const bool loads_weights : {true, false}) {

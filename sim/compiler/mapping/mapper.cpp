@@ -4,18 +4,10 @@
 
 namespace qboard::compiler {
 
-std::vector<std::int64_t> Mapper::question(graph::LayerId id) const {
-    const graph::TilePin& pin = context_.layer(id).tile;
-    std::vector<std::int64_t> numbers = MatrixProblem(context_, id).signature();
-    numbers.insert(numbers.end(), {context_.schedule.layers[id].workspace_bytes, pin.rows.value_or(0),
-                                   pin.cols.value_or(0), pin.in_channels.value_or(0), pin.out_channels.value_or(0)});
-    return numbers;
-}
-
-std::optional<Mapping> Mapper::search(graph::LayerId id) {
-    const auto [answer, is_new] = answers_.try_emplace(question(id));
+std::optional<Mapping> Mapper::search(const Work& work, std::uint32_t workspace_bytes) {
+    const auto [answer, is_new] = answers_.try_emplace({workspace_bytes, without_addresses(describe_matrix(work))});
     if (is_new) {
-        TileSearch search(context_, id);
+        TileSearch search(work, workspace_bytes);
         search.search();
         answer->second = search.best();
     }

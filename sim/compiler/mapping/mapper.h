@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/compiler/schedule.h"
+#include "sim/compiler/mapping/matrix_description.h"
 
 namespace qboard::compiler {
 
@@ -10,17 +10,18 @@ namespace qboard::compiler {
 /// networks repeat their layers.
 class Mapper {
 public:
-    explicit Mapper(const Context& context) : context_(context) {}
-
-    /// None if not even the smallest tile fits.
-    std::optional<Mapping> search(graph::LayerId id);
+    /// None if not even the smallest tile fits in `workspace_bytes`.
+    std::optional<Mapping> search(const Work& work, std::uint32_t workspace_bytes);
 
 private:
-    /// Equal for layers that have the same answer.
-    std::vector<std::int64_t> question(graph::LayerId id) const;
+    struct Question {
+        std::uint32_t workspace_bytes = 0;
+        MatrixDescription matrix;
 
-    const Context& context_;
-    std::map<std::vector<std::int64_t>, std::optional<Mapping>> answers_;
+        auto operator<=>(const Question&) const = default;
+    };
+
+    std::map<Question, std::optional<Mapping>> answers_;
 };
 
 }  // namespace qboard::compiler

@@ -13,6 +13,13 @@ enum : std::uint8_t { images, rows, cols, groups, out_channels, in_channels, tap
 }
 using Extents = std::array<std::int64_t, loop::count>;
 
+inline constexpr std::array<std::uint8_t, 1> group_loops{loop::groups};
+inline constexpr std::array<std::uint8_t, 1> channel_loops{loop::out_channels};
+inline constexpr std::array<std::uint8_t, 3> position_loops{loop::images, loop::rows, loop::cols};
+inline constexpr std::array<std::uint8_t, 3> term_loops{loop::in_channels, loop::tap_rows, loop::tap_cols};
+inline constexpr std::array<std::uint8_t, 5> weight_loops{loop::groups, loop::out_channels, loop::in_channels,
+                                                          loop::tap_rows, loop::tap_cols};
+
 /// How a Conv, Dense or MatMul is tiled. Groups are the outermost loop and the sum's terms the innermost, so partial
 /// sums never leave the accumulator.
 struct Mapping {

@@ -22,11 +22,14 @@ TileBytes::TileBytes(MatrixProblem& problem, const Extents& tile) {
     weights = problem.weights(box, tile).tile_bytes();
     scales = problem.scales(box).tile_bytes();
     all_scales = problem.scales({.count = problem.extents()}).tile_bytes();
-    results = problem.results(box).tile_bytes();
-    if (problem.epilogue() == nullptr) return;
-    if (problem.has_residual()) residual = problem.residual(box).tile_bytes();
-    fused_output = problem.output(box).tile_bytes();
-    table = problem.epilogue_table_bytes();
+    outputs = tile_bytes_as(problem.output(box), problem.requantize(box).output.format);
+    for (const FusedStep& step : problem.fused()) {
+        for (const std::size_t operand : step.operands) {
+            if (operand != FusedStep::previous_result) outputs += problem.output(box, operand).tile_bytes();
+        }
+        outputs += tile_bytes_as(problem.output(box), step.format);
+        tables += step.table_bytes;
+    }
 }
 
 SlotCounts::SlotCounts(const TileCounts& counts, const Mapping& mapping) {
@@ -49,7 +52,7 @@ double scratchpad_bytes(const TileBytes& bytes, const TileCounts& counts, const 
     const auto total = [](std::uint64_t size, std::int64_t count) { return static_cast<double>(size) * count; };
     return total(bytes.input, slots.input) + total(bytes.weights, slots.weights) +
            total(mapping.holds_scales ? bytes.all_scales : bytes.scales, slots.scales) +
-           total(bytes.results + bytes.residual + bytes.fused_output, slots.outputs) + total(bytes.table, 1);
+           total(bytes.outputs, slots.outputs) + total(bytes.tables, 1);
 }
 
 double sums_of(const Extents& tile) {

@@ -20,16 +20,15 @@ struct TileCounts {
     double held_weights(bool channels_outside) const { return channels_outside ? terms : channels * terms; }
 };
 
-/// Scratchpad bytes of one whole tile of each operand. Without a fused layer, only `results` follows the sums.
+/// Scratchpad bytes of one whole tile of each operand.
 struct TileBytes {
     std::uint64_t input = 0;
     std::uint64_t weights = 0;
     std::uint64_t scales = 0;
     std::uint64_t all_scales = 0;
-    std::uint64_t results = 0;
-    std::uint64_t residual = 0;
-    std::uint64_t fused_output = 0;
-    std::uint64_t table = 0;
+    /// All that follows the sums: their codes, and each fused layer's operands and result.
+    std::uint64_t outputs = 0;
+    std::uint64_t tables = 0;
 
     TileBytes(MatrixProblem& problem, const Extents& tile);
 };

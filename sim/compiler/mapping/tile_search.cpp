@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/compiler/lowering/tiling.h"
+#include "sim/compiler/lowering/workspace.h"
 #include "sim/compiler/mapping/estimate.h"
+#include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
 namespace {
@@ -13,9 +14,20 @@ namespace {
 constexpr double most_held_tiles = 32;
 /// A shortlist tries every tile size if there are no more than this.
 constexpr std::size_t most_enumerated_tiles = 3000;
+/// It skips tiles that need this many times the best one's steps, since each step refills the array.
 constexpr double enumerated_steps_ratio = 4;
 /// How far behind the best a mapping may be predicted and still prove better.
 constexpr double shortlist_margin = 1.2;
+/// The scan takes the largest few sizes that fit double buffered. Smaller ones only add steps, and the climb that
+/// follows can still reach them.
+constexpr int scanned_position_counts = 3;
+constexpr int scanned_term_counts = 2;
+/// The climb stops when a round gains less than this, which is well inside the estimate's own error.
+constexpr double least_gain = 0.001;
+/// Tie breaks. Each is worth about half a percent of the objective when its figure changes by a factor of e, so that
+/// neither can outweigh a real difference.
+constexpr double energy_weight = 0.005;
+constexpr double steps_weight = 0.004;
 
 /// The plainest mapping of a tile, which needs the least scratchpad.
 Mapping single_buffered(const Extents& tile) {
@@ -31,11 +43,11 @@ double objective_of(cost::Objective objective, const Mapping& mapping) {
 
 }  // namespace
 
-TileSearch::TileSearch(const Context& context, graph::LayerId id)
-    : layer_(context.layer(id)),
-      model_(context.schedule.model),
-      problem_(context, id),
-      room_(Workspace(context.schedule.layers[id].workspace_bytes, false).free_bytes()),
+TileSearch::TileSearch(const Work& work, std::uint32_t workspace_bytes)
+    : layer_(work.layer()),
+      model_(work.context.schedule.model),
+      problem_(work),
+      room_(Workspace({0, workspace_bytes}, false).free_bytes()),
       words_(model_.config().accumulator.words()) {}
 
 void TileSearch::search() {
@@ -48,7 +60,7 @@ void TileSearch::search() {
         const double earlier_score = std::exchange(best_score_, HUGE_VAL);
         dataflow_ = dataflow;
         tried_.clear();
-        search(TileSpace(problem_, layer_.tile, array, dataflow));
+        search(TileSpace(problem_, array, dataflow));
         if (earlier_score > best_score_) continue;
         best_ = earlier;
         best_score_ = earlier_score;
@@ -79,7 +91,7 @@ std::vector<Mapping> TileSearch::shortlist() {
 void TileSearch::refuse() {
     const cost::BoardConfig& board = model_.config();
     const graph::TilePin& pin = layer_.tile;
-    const Extents tile = TileSpace(problem_, pin, board.mac_array, dataflow_).smallest();
+    const Extents tile = TileSpace(problem_, board.mac_array, dataflow_).smallest();
     const char* kind = pin.rows || pin.cols || pin.in_channels || pin.out_channels ? "pinned" : "smallest";
     require_accumulator(layer_, kind, sums_of(tile), board);
     const double needed =
@@ -103,7 +115,7 @@ void TileSearch::scan_positions(const TileSpace& space, Extents tile) {
     const double channels = 1.0 * tile[loop::groups] * tile[loop::out_channels];
     int roomy_sizes = 0;
     double positions = words_ / channels;
-    while (positions >= 1 && roomy_sizes < 3) {
+    while (positions >= 1 && roomy_sizes < scanned_position_counts) {
         space.fit_positions(tile, positions);
         if (scan_terms(space, tile)) ++roomy_sizes;
         const double taken = sums_of(tile) / channels;
@@ -120,7 +132,7 @@ bool TileSearch::scan_terms(const TileSpace& space, Extents tile) {
         if (try_tile(tile) != Fit::roomy) continue;
         const bool has_whole_taps = tile[loop::tap_rows] == space.largest()[loop::tap_rows];
         if (!has_whole_taps || space.is_below_fold(tile, loop::in_channels)) break;
-        if (++roomy_sizes == 2 || tile[loop::in_channels] <= space.fold(loop::in_channels)) break;
+        if (++roomy_sizes == scanned_term_counts || tile[loop::in_channels] <= space.fold(loop::in_channels)) break;
     } while (space.shrink_terms(tile));
     return roomy_sizes > 0;
 }
@@ -130,7 +142,7 @@ void TileSearch::climb(const TileSpace& space) {
     const auto try_valid = [&](const Extents& tile) {
         if (space.is_valid(tile)) try_tile(tile);
     };
-    for (double score = HUGE_VAL; best_score_ < score * 0.999;) {
+    for (double score = HUGE_VAL; best_score_ < score * (1 - least_gain);) {
         score = best_score_;
         const Extents centre = best_.value().tile;
         for (std::size_t down = 0; down < loop::count; ++down) {
@@ -189,6 +201,7 @@ TileSearch::Fit TileSearch::try_tile(const Extents& tile) {
     mapping.dataflow = dataflow_;
     mapping.double_buffers_sums = 2 * sums <= words_;
     const TileEstimate estimate(problem_, model_, tile, counts, dataflow_);
+    // The bits of a choice: hold the input, hold the weights, and put the channels outside.
     const bool has_orders = counts.channels > 1 && counts.positions > 1;
     const int choices = !model_.config().mapper.reuse_tiles ? 1 : has_orders ? 8 : 4;
     for (int choice = 0; choice < choices; ++choice) {
@@ -229,8 +242,8 @@ void TileSearch::consider(const Mapping& mapping) {
     if (objective >= best_score_) return;
     // Among near ties, prefer less energy, and fewer tiles, which simulate faster.
     if (usual_energy_ == 0) usual_energy_ = std::max(mapping.energy_pj, 1.0);
-    const double score =
-        objective * (1 + 0.005 * std::log1p(16 * mapping.energy_pj / usual_energy_) + 0.004 * std::log(mapping.steps));
+    const double score = objective * (1 + energy_weight * std::log1p(16 * mapping.energy_pj / usual_energy_) +
+                                      steps_weight * std::log(mapping.steps));
     if (score >= best_score_) return;
     best_ = mapping;
     best_score_ = score;

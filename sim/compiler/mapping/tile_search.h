@@ -8,10 +8,10 @@
 
 namespace qboard::compiler {
 
-/// One search through the mappings of one layer, in its workspace and with its operands where the schedule has them.
+/// One search through the mappings of one product, in a workspace and with its operands where the schedule has them.
 class TileSearch {
 public:
-    TileSearch(const Context& context, graph::LayerId id);
+    TileSearch(const Work& work, std::uint32_t workspace_bytes);
 
     /// None while no tile has fitted.
     const std::optional<Mapping>& best() const { return best_; }

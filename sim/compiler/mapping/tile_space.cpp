@@ -3,12 +3,9 @@
 #include <numeric>
 #include <set>
 
-#include "sim/compiler/lowering/tiling.h"
-
 namespace qboard::compiler {
 
-TileSpace::TileSpace(const MatrixProblem& problem, const graph::TilePin& pin, const cost::MacArrayConfig& array,
-                     isa::Dataflow dataflow)
+TileSpace::TileSpace(const MatrixProblem& problem, const cost::MacArrayConfig& array, isa::Dataflow dataflow)
     : extents_(problem.extents()), window_(problem.window()), largest_(extents_) {
     fold_.fill(1);
     fold_[loop::groups] = std::max<std::int64_t>(1, array.cols / extents_[loop::out_channels]);
@@ -23,6 +20,7 @@ TileSpace::TileSpace(const MatrixProblem& problem, const graph::TilePin& pin, co
         fold_[index] = std::lcm(fold_[index], granule_[index]);
     }
 
+    const graph::TilePin& pin = problem.pin();
     const auto fix = [&](std::size_t index, std::int64_t size) {
         largest_[index] = smallest_[index] = std::min(extents_[index], round_up(size, granule_[index]));
     };

@@ -8,8 +8,7 @@ namespace qboard::compiler {
 /// array.
 class TileSpace {
 public:
-    TileSpace(const MatrixProblem& problem, const graph::TilePin& pin, const cost::MacArrayConfig& array,
-              isa::Dataflow dataflow);
+    TileSpace(const MatrixProblem& problem, const cost::MacArrayConfig& array, isa::Dataflow dataflow);
 
     /// Every free loop whole, or at its least.
     const Extents& largest() const { return largest_; }

@@ -12,16 +12,16 @@ using graph::LayerId;
 
 /// Tiles keep at least this much, which any layer's tables and smallest tiles fit in.
 constexpr std::uint32_t least_workspace_bytes = 8192;
-/// Beyond this a tensor would crowd too many layers to be worth pricing.
+/// Beyond this a tensor would crowd too many stages to be worth pricing.
 constexpr std::size_t longest_life = 64;
 
-/// A stored tensor, and the layers from the one whose stage writes it to its last reader.
+/// A stored tensor, and the stages from the one that writes it to the last that reads it.
 struct Life {
-    LayerId first = 0;
-    LayerId last = 0;
-    /// The layers that share its bytes, and those that write or read them.
+    std::size_t first = 0;
+    std::size_t last = 0;
+    /// The layers that share its bytes, and the stages that write or read them.
     std::vector<LayerId> sharers;
-    std::vector<LayerId> users;
+    std::vector<std::size_t> users;
     bool must_be_in_dram = false;
 };
 
@@ -32,10 +32,10 @@ std::vector<Life> lives_of(const graph::Graph& graph, const Schedule& schedule) 
         const LayerSchedule& placed = schedule.layers[id];
         lives[placed.owner].sharers.push_back(id);
         if (placed.owner != id) continue;
-        const LayerId stage = placed.is_fused ? id - 1 : id;
+        const std::size_t stage = placed.task.value_or(0);
         lives[id].first = lives[id].last = stage;
         lives[id].users.push_back(stage);
-        lives[id].must_be_in_dram = layer.is<graph::Input, graph::Constant>() || schedule.has_fused_successor(id);
+        lives[id].must_be_in_dram = layer.is<graph::Input, graph::Constant>() || schedule.stays_in_tiles(id);
         for (const LayerId input : layer.inputs) {
             Life& life = lives[schedule.layers[input].owner];
             life.last = stage;
@@ -66,26 +66,31 @@ public:
         const std::optional<std::uint32_t> address = find_room(bytes);
         if (!address) return;
 
-        const auto layers =
-            std::span(schedule_.layers).subspan(life.first, std::max(life.last, life.sharers.back()) + 1 - life.first);
-        const std::vector<LayerSchedule> before(layers.begin(), layers.end());
+        const auto stages = std::span(schedule_.stages).subspan(life.first, life.last + 1 - life.first);
+        const std::vector<Stage> stages_before(stages.begin(), stages.end());
+        const auto layers = std::span(schedule_.layers)
+                                .subspan(schedule_.tasks[life.first].head())
+                                .first(std::max(schedule_.tasks[life.last].head(), life.sharers.back()) + 1 -
+                                       schedule_.tasks[life.first].head());
+        const std::vector<LayerSchedule> layers_before(layers.begin(), layers.end());
         for (const LayerId sharer : life.sharers)
             schedule_.layers[sharer].home.move_to(isa::Space::scratchpad, *address);
         double gain = 0;
-        for (LayerId layer = life.first; layer <= life.last; ++layer) {
-            gain += gain_of(layer, *address, bytes, std::ranges::count(life.users, layer));
+        for (std::size_t stage = life.first; stage <= life.last; ++stage) {
+            gain += gain_of(schedule_.stages[stage], *address, bytes, std::ranges::count(life.users, stage));
         }
         if (gain > 0) {
             residents_.push_back({{*address, static_cast<std::uint32_t>(bytes)}, life.last});
         } else {
-            std::ranges::copy(before, layers.begin());
+            std::ranges::copy(stages_before, stages.begin());
+            std::ranges::copy(layers_before, layers.begin());
         }
     }
 
 private:
     struct Resident {
         isa::Buffer bytes;
-        LayerId last;
+        std::size_t last;
     };
 
     /// The highest free place.
@@ -106,18 +111,20 @@ private:
         return schedule_.board().mapper.objective == cost::Objective::energy ? energy_pj : cycles;
     }
 
-    /// Shrinks the layer's workspace to below the tensor, and returns what the layer gains.
-    double gain_of(LayerId id, std::uint32_t address, std::uint64_t bytes, std::int64_t uses) {
-        LayerSchedule& layer = schedule_.layers[id];
-        if (uses == 0 && layer.workspace_bytes <= address) return 0;
-        layer.workspace_bytes = std::min(layer.workspace_bytes, address);
+    /// Shrinks the stage's workspace to below the tensor, and returns what the stage gains.
+    double gain_of(Stage& stage, std::uint32_t address, std::uint64_t bytes, std::int64_t uses) {
+        if (uses == 0 && stage.workspace.size <= address) return 0;
+        stage.workspace.size = std::min(stage.workspace.size, address);
+        const Work work{context_, schedule_.tasks[stage.first_task]};
+        LayerSchedule& layer = schedule_.layers[work.id()];
         if (!layer.mapping) return uses * streaming_gain(bytes);
 
         const Mapping old = *layer.mapping;
-        TileSearch same_tile(context_, id);
+        TileSearch same_tile(work, stage.workspace.size);
         same_tile.adapt(old);
         layer.mapping = same_tile.best();
-        if (!layer.mapping || layer.mapping->cycles > old.cycles * 1.002) layer.mapping = mapper_.search(id);
+        if (!layer.mapping || layer.mapping->cycles > old.cycles * 1.002)
+            layer.mapping = mapper_.search(work, stage.workspace.size);
         if (!layer.mapping) return -HUGE_VAL;
         // Where DRAM was hidden behind compute, the energy saved breaks the tie.
         const double tie_break =

@@ -4,33 +4,41 @@
 
 #include <map>
 
-#include "sim/compiler/lowering/tiling.h"
-#include "sim/compiler/mapping/matrix_problem.h"
+#include "sim/compiler/mapping/matrix_description.h"
+#include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
 namespace {
 
 using graph::LayerId;
 
-/// Equal for layers with the same commands but for addresses. Empty for the kinds that are not compared.
-std::vector<std::int64_t> signature_of(const Context& context, LayerId id) {
-    const LayerSchedule& placed = context.schedule.layers[id];
-    std::vector<std::int64_t> numbers;
-    if (placed.mapping) {
-        numbers = MatrixProblem(context, id).signature();
-        numbers.insert(numbers.end(), placed.mapping->tile.begin(), placed.mapping->tile.end());
-    } else if (context.layer(id).is<graph::Convert>()) {
-        for (const View& view : {context.input(id), context.output(id)}) {
-            numbers.insert(numbers.end(), {view.format.bits, static_cast<std::int64_t>(view.format.kind),
-                                           view.space == isa::Space::dram});
-            for (const Axis& axis : view.axes) numbers.insert(numbers.end(), {axis.count, axis.stride});
-        }
+/// Equal for tasks with the same commands but for addresses.
+struct TaskKey {
+    /// Of a product.
+    std::optional<MatrixDescription> matrix;
+    Extents tile{};
+    /// Of a conversion.
+    std::vector<View> views;
+    std::uint32_t workspace_bytes = 0;
+
+    auto operator<=>(const TaskKey&) const = default;
+};
+
+/// None for the kinds of task that are not compared.
+std::optional<TaskKey> key_of(const Work& work, const Stage& stage) {
+    TaskKey key{.workspace_bytes = stage.workspace.size};
+    if (const std::optional<Mapping>& mapping = work.placement().mapping) {
+        key.matrix = without_addresses(describe_matrix(work));
+        key.tile = mapping->tile;
+    } else if (work.layer().is<graph::Convert>()) {
+        key.views = {without_addresses(work.input()), without_addresses(work.output())};
+    } else {
+        return std::nullopt;
     }
-    if (!numbers.empty()) numbers.push_back(placed.workspace_bytes);
-    return numbers;
+    return key;
 }
 
-double tiles_of(const LayerSchedule& layer) { return layer.mapping && !layer.twin ? layer.mapping->steps : 0; }
+double tiles_of(const LayerSchedule& layer) { return layer.mapping && !layer.repeats ? layer.mapping->steps : 0; }
 
 }  // namespace
 
@@ -39,22 +47,23 @@ void limit_tiles(const Context& context, Schedule& schedule) {
     for (const LayerSchedule& layer : schedule.layers) all_tiles += tiles_of(layer);
     if (all_tiles <= most_tiles) return;
 
-    std::map<std::vector<std::int64_t>, LayerId> firsts;
+    std::map<TaskKey, const Task*> originals;
     double tiles = 0;
-    for (LayerId id = 0; id < schedule.layers.size(); ++id) {
-        LayerSchedule& layer = schedule.layers[id];
-        const auto [first, is_new] = firsts.try_emplace(signature_of(context, id), id);
-        if (!is_new && !first->first.empty()) {
-            layer.twin = first->second;
-            if (schedule.has_fused_successor(id)) schedule.layers[id + 1].twin = first->second + 1;
+    for (const Stage& stage : schedule.stages) {
+        for (const Task& task : schedule.tasks_of(stage)) {
+            const std::optional<TaskKey> key = key_of({context, task}, stage);
+            const Task* original = key ? originals.try_emplace(*key, &task).first->second : &task;
+            for (std::size_t index = 0; original != &task && index < task.layers.size(); ++index) {
+                schedule.layers[task.layers[index]].repeats = original->layers[index];
+            }
+            check_tile_count(context.layer(task.head()), tiles += tiles_of(schedule.layers[task.head()]));
         }
-        check_tile_count(context.layer(id), tiles += tiles_of(layer));
     }
 }
 
 void require_every_tile(const graph::Plan& plan, const Schedule& schedule) {
     for (LayerId id = 0; id < schedule.layers.size(); ++id) {
-        if (!schedule.layers[id].twin) continue;
+        if (!schedule.layers[id].repeats) continue;
         graph::refuse(
             plan.graph.layers[id],
             fmt::format("the batch has over {:.3g} tiles on this board, the limit for values and traces; run it "

@@ -1,0 +1,23 @@
+#include "sim/compiler/lowering/job.h"
+
+#include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/refusals.h"
+
+namespace qboard::compiler {
+
+void require_workspace(const Job& job, double bytes) {
+    const auto room = static_cast<double>(job.workspace.free_bytes());
+    const double present = job.context.schedule.board().scratchpad.bytes();
+    if (bytes > room) refuse_size(job.layer(), "smallest", "scratchpad", present - room + bytes, present);
+}
+
+isa::Buffer load_parameters(Job& job, graph::LayerId id) {
+    const View parameters = parameters_view(job.context, id);
+    if (parameters.elements() == 0) return {};
+
+    require_workspace(job, parameters.tile_bytes());
+    const std::uint32_t address = job.workspace.take(parameters.tile_bytes(), 1).next();
+    return job.emitter.load(parameters, address, isa::Role::parameters).codes;
+}
+
+}  // namespace qboard::compiler

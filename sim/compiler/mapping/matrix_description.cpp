@@ -1,0 +1,138 @@
+#include "sim/compiler/mapping/matrix_description.h"
+
+#include <algorithm>
+
+#include "models/isa/channel_scales.h"
+#include "sim/compiler/lowering/parameters.h"
+#include "sim/compiler/lowering/stream.h"
+
+namespace qboard::compiler {
+namespace {
+
+using Matrix = MatrixDescription;
+
+/// Every view but the weights.
+std::span<View> activations_of(Matrix& matrix) { return std::span(matrix.views).subspan(Matrix::input); }
+
+void describe_fused_layers(const Work& work, Matrix& matrix) {
+    const graph::Plan& plan = work.context.plan;
+    const graph::Shape shape = shape_of(matrix.views[Matrix::output]);
+    for (std::size_t index = 1; index < work.task.layers.size(); ++index) {
+        const graph::LayerId id = work.task.layers[index];
+        const cost::Cost price = price_elementwise(work.context, id);
+        FusedStep step{.format = plan.layers[id].output.format,
+                       .table_bytes = parameters_view(work.context, id).tile_bytes(),
+                       .cycles = price.cycles,
+                       .energy_pj = price.energy_pj};
+        for (const graph::LayerId input : plan.graph.layers[id].inputs) {
+            const bool is_previous = input == work.task.layers[index - 1];
+            if (!is_previous) matrix.views.push_back(broadcast(work.input_of(id, step.operands.size()), shape));
+            step.operands.push_back(is_previous ? FusedStep::previous_result : matrix.views.size() - 1);
+        }
+        matrix.fused.push_back(std::move(step));
+    }
+}
+
+/// Moves the channels last, and joins the leading axes into images as far as the strides allow.
+void describe_convolution(const Work& work, Matrix& matrix) {
+    const std::int64_t groups = work.layer().as<graph::Conv>()->groups;
+    matrix.window = work.window();
+    matrix.extents[loop::groups] = groups;
+    matrix.extents[loop::tap_rows] = matrix.window[0].kernel;
+    matrix.extents[loop::tap_cols] = matrix.window[1].kernel;
+
+    const std::span<View> activations = activations_of(matrix);
+    for (View& view : activations) std::rotate(view.axes.end() - 3, view.axes.end() - 2, view.axes.end());
+    matrix.outer_axes = merge_axes(activations, 0, activations[0].axes.size() - 3) - 1;
+
+    // The input's channels split into [groups][in_channels]. Under MX there is one group, or one channel in each.
+    std::vector<Axis>& axes = matrix.views[Matrix::input].axes;
+    const Axis channels = axes.back();
+    const std::int64_t in_group = channels.count / groups;
+    if (groups > 1 && in_group == 1) {
+        axes.emplace_back();
+    } else {
+        axes.back().count = axes.back().limit = in_group;
+        axes.insert(axes.end() - 1, Axis::whole(groups, channels.stride * in_group));
+    }
+}
+
+/// A matrix product is a convolution with one tap, one column and one group.
+void describe_product(const Work& work, Matrix& matrix) {
+    const std::span<View> activations = activations_of(matrix);
+    const graph::Shape output_shape = shape_of(matrix.views[Matrix::output]);
+    if (const auto* product = work.layer().as<graph::MatMul>()) {
+        std::vector<Axis>& right = (matrix.views[Matrix::weights] = work.input(1)).axes;
+        if (product->transposes_right) std::iter_swap(right.end() - 2, right.end() - 1);
+        // Only the leading axes broadcast.
+        for (View& view : std::span(matrix.views).first(Matrix::output)) {
+            graph::Shape shape = output_shape;
+            std::transform(view.axes.end() - 2, view.axes.end(), shape.end() - 2, std::mem_fn(&Axis::count));
+            view = broadcast(view, shape);
+        }
+        matrix.outer_axes = merge_axes(matrix.views, 0, output_shape.size() - 2);
+        right.insert(right.begin() + matrix.outer_axes, 2, Axis{});
+    } else {
+        matrix.outer_axes = merge_axes(activations, 0, output_shape.size() - 1) - 1;
+    }
+    for (View& view : activations) {
+        view.axes.insert(view.axes.end() - 1, Axis{});
+        view.axes.insert(view.axes.begin() + matrix.outer_axes, Axis{});
+    }
+    std::vector<Axis>& input = matrix.views[Matrix::input].axes;
+    input.insert(input.end() - 1, Axis{});
+}
+
+/// The same weights serve every repeat.
+void describe_constant_weights(const Work& work, Matrix& matrix) {
+    const Extents& extents = matrix.extents;
+    const graph::Shape shape{extents[loop::tap_rows], extents[loop::tap_cols], extents[loop::in_channels],
+                             extents[loop::groups] * extents[loop::out_channels]};
+    View& view = matrix.views[Matrix::weights] = dense_view(shape, work.numbers().weights.format, 3, 2);
+    view.move_to(isa::Space::dram, work.placement().weights_address);
+    for (std::size_t axis = 0; axis < matrix.outer_axes; ++axis) {
+        view.axes.insert(view.axes.begin() + axis, Axis::whole(matrix.views[Matrix::output].axes[axis].count, 0));
+    }
+}
+
+}  // namespace
+
+MatrixDescription describe_matrix(const Work& work) {
+    const graph::Layer& layer = work.layer();
+    Matrix matrix{.views = std::vector<View>(3),
+                  .sum_type = sum_type_of(work.numbers()),
+                  .results_format = work.numbers().output.format,
+                  .pin = layer.tile,
+                  .has_constant_weights = !layer.is<graph::MatMul>()};
+    matrix.extents.fill(1);
+    matrix.views[Matrix::input] = work.input();
+    matrix.views[Matrix::output] = work.output();
+    describe_fused_layers(work, matrix);
+    if (layer.is<graph::Conv>()) {
+        describe_convolution(work, matrix);
+    } else {
+        describe_product(work, matrix);
+    }
+
+    const auto outputs = std::span(matrix.views[Matrix::output].axes).subspan(matrix.outer_axes);
+    for (const std::size_t index : position_loops) matrix.extents[index] = outputs[index].count;
+    matrix.extents[loop::out_channels] = outputs.back().count / matrix.extents[loop::groups];
+    matrix.extents[loop::in_channels] = matrix.views[Matrix::input].axes.back().count;
+    if (matrix.has_constant_weights) describe_constant_weights(work, matrix);
+    matrix.scales = records_view(work.placement().parameters_address, outputs.back().count,
+                                 isa::channel_scale_bytes(matrix.sum_type), !matrix.has_constant_weights);
+
+    // A tile is one repeat's.
+    for (View& view : matrix.views) {
+        for (Axis& axis : std::span(view.axes).first(matrix.outer_axes)) axis.count = 1;
+    }
+    return matrix;
+}
+
+MatrixDescription without_addresses(MatrixDescription description) {
+    for (View& view : description.views) view = without_addresses(std::move(view));
+    description.scales = without_addresses(std::move(description.scales));
+    return description;
+}
+
+}  // namespace qboard::compiler

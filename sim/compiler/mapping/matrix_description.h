@@ -1,0 +1,50 @@
+#pragma once
+
+#include "sim/compiler/stages/work.h"
+
+namespace qboard::compiler {
+
+/// An elementwise layer that runs on a product's output tiles.
+struct FusedStep {
+    static constexpr std::size_t previous_result = SIZE_MAX;
+
+    /// For each input, its place in `MatrixDescription::views`, or `previous_result`.
+    std::vector<std::size_t> operands;
+    numeric::Format format;
+    std::uint64_t table_bytes = 0;
+    /// The price of one long tile, which tells a divide from an add.
+    double cycles = 0;
+    double energy_pj = 0;
+
+    auto operator<=>(const FusedStep&) const = default;
+};
+
+/// A Conv, Dense or MatMul as a convolution, with the layers fused into it. It holds all that a mapping depends on, so
+/// without its addresses it is the key under which mappings are kept.
+struct MatrixDescription {
+    /// The fused layers' other operands follow these.
+    enum : std::uint8_t { weights, input, output };
+
+    Extents extents{};
+    graph::Window window;
+    /// Each starts with `outer_axes` axes that repeat the whole problem, such as attention heads. Then weights are
+    /// [tap_rows][tap_cols][in_channels][channels], the input is [images][rows][cols][groups][in_channels], and the
+    /// others are [images][rows][cols][channels].
+    std::vector<View> views;
+    std::size_t outer_axes = 0;
+    View scales;
+    isa::SumType sum_type = isa::SumType::int32;
+    /// Of what the quantization unit writes.
+    numeric::Format results_format;
+    std::vector<FusedStep> fused;
+    graph::TilePin pin;
+    bool has_constant_weights = false;
+
+    auto operator<=>(const MatrixDescription&) const = default;
+};
+
+MatrixDescription describe_matrix(const Work& work);
+
+MatrixDescription without_addresses(MatrixDescription description);
+
+}  // namespace qboard::compiler

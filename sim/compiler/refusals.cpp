@@ -1,0 +1,31 @@
+#include "sim/compiler/refusals.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace qboard::compiler {
+
+void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
+                 double present) {
+    graph::refuse(layer, fmt::format("its {0} tile needs {2:.0f} bytes of {1}, and the board has {3:.0f}; {4}raise "
+                                     "board.{1}.size_kib to {5}",
+                                     tile, memory, std::ceil(needed), present,
+                                     tile == "pinned" ? "pin a smaller tile, or " : "", std::ceil(needed / 128) / 8));
+}
+
+void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums,
+                         const cost::BoardConfig& board) {
+    const cost::AccumulatorConfig& accumulator = board.accumulator;
+    if (sums <= accumulator.words()) return;
+    refuse_size(layer, tile, "accumulator", sums * accumulator.bits.value_or(32) / 8, accumulator.size_kib * 1024);
+}
+
+void check_tile_count(const graph::Layer& layer, double tiles) {
+    if (tiles <= most_tiles) return;
+    graph::refuse(layer, fmt::format("it takes the batch to {:.3g} tiles on this board, and the limit is {:.3g}; use a "
+                                     "larger scratchpad and accumulator, or a smaller layer or batch",
+                                     tiles, most_tiles));
+}
+
+}  // namespace qboard::compiler

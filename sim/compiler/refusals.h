@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/compiler/schedule.h"
+
+// The messages for a layer that is too large for a board.
+namespace qboard::compiler {
+
+/// Refuses a layer whose smallest tile, or pinned tile, needs more of a memory than the board has.
+[[noreturn]] void refuse_size(const graph::Layer& layer, std::string_view tile, std::string_view memory, double needed,
+                              double present);
+
+/// Refuses a layer whose smallest tile, or pinned tile, has more sums than the accumulator holds.
+void require_accumulator(const graph::Layer& layer, std::string_view tile, double sums, const cost::BoardConfig& board);
+
+/// Refuses a layer that would take more than `most_tiles`.
+void check_tile_count(const graph::Layer& layer, double tiles);
+
+}  // namespace qboard::compiler

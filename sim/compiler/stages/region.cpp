@@ -1,0 +1,77 @@
+#include "sim/compiler/stages/region.h"
+
+#include <algorithm>
+#include <span>
+
+namespace qboard::compiler {
+namespace {
+
+using graph::Layer;
+
+const graph::Window* window_of(const Layer& layer) {
+    if (const auto* conv = layer.as<graph::Conv>()) return &conv->window;
+    const auto* pool = layer.as<graph::Pool>();
+    return pool != nullptr ? &pool->window : nullptr;
+}
+
+/// How many axes of the layer's output come after this one.
+std::size_t from_last(const Layer& layer, std::size_t axis) { return layer.shape.size() - axis; }
+
+/// The inputs under the windows of these outputs.
+Range under_window(const graph::WindowAxis& window, Range outputs, std::int64_t inputs) {
+    const std::int64_t start = outputs.first * window.stride - window.before;
+    const std::int64_t first = std::clamp<std::int64_t>(start, 0, inputs - 1);
+    return {first, std::clamp(start + (outputs.count - 1) * window.stride + window.span(), first + 1, inputs) - first};
+}
+
+Range taken_by(const graph::Take& take, Range outputs, std::int64_t inputs) {
+    const auto [lowest, highest] = std::ranges::minmax(std::span(take.indices).subspan(outputs.first, outputs.count));
+    return {lowest, std::min(inputs, highest + (take.fractions.empty() ? 1 : 2)) - lowest};
+}
+
+}  // namespace
+
+bool can_cut(const Layer& layer, std::size_t axis) {
+    const auto own_axis = static_cast<std::int64_t>(axis) - 1;
+    if (layer.is<graph::Conv>()) return from_last(layer, axis) != 2;
+    if (layer.is<graph::Dense, graph::MatMul, graph::Embedding>()) return from_last(layer, axis) != 0;
+    if (const auto* reduce = layer.as<graph::Reduce>()) return std::ranges::count(reduce->axes, own_axis) == 0;
+    if (const auto* row = layer.as<graph::RowFunction>()) {
+        return own_axis < row->axis || own_axis >= row->axis + row->axis_count;
+    }
+    if (const auto* concat = layer.as<graph::Concat>()) return own_axis != concat->axis;
+    return layer.is<graph::Pool, graph::Take>() || is_elementwise(layer);
+}
+
+Region input_region(const graph::Graph& graph, const Layer& layer, std::size_t input, const Region& output) {
+    if (output.axis == 0 || layer.is<graph::Embedding>()) return output;
+    const graph::Shape& shape = graph.input_shape(layer, input);
+    const std::size_t later_axes = from_last(layer, output.axis);
+    // Every row of a product needs all of the right operand.
+    const bool needs_all = later_axes >= shape.size() || (layer.is<graph::MatMul>() && input == 1 && later_axes < 2);
+    if (needs_all) return {output.samples};
+
+    Region region{output.samples, shape.size() - later_axes, output.positions};
+    const std::int64_t inputs = shape[region.axis - 1];
+    const auto* take = layer.as<graph::Take>();
+    if (const graph::Window* window = window_of(layer); window != nullptr && later_axes < 2) {
+        region.positions = under_window((*window)[1 - later_axes], output.positions, inputs);
+    } else if (take != nullptr && take->axis + 1 == static_cast<std::int64_t>(output.axis)) {
+        region.positions = taken_by(*take, output.positions, inputs);
+    } else if (inputs == 1) {
+        region.positions = {0, 1};
+    }
+    return region;
+}
+
+graph::Window window_between(const graph::Graph& graph, const Layer& layer, const Region& output) {
+    graph::Window window = *window_of(layer);
+    if (output.axis == 0 || from_last(layer, output.axis) >= 2) return window;
+    graph::WindowAxis& side = window[1 - from_last(layer, output.axis)];
+    const Range inputs = input_region(graph, layer, 0, output).positions;
+    side.before += inputs.first - output.positions.first * side.stride;
+    side.after += graph.input_shape(layer)[output.axis - 1] - inputs.end();
+    return window;
+}
+
+}  // namespace qboard::compiler
