@@ -79,6 +79,7 @@ FormatRequest free_request(const Layer& layer, const Settings& settings, const L
                            Sensitivity sensitivity) {
     FormatRequest request{.output = {settings.activations.format},
                           .weights = {entry.weights.value_or(settings.weights.format)}};
+    if (sensitivity.is_exact && !entry.weights) request.weights = {};
     const bool is_table = layer.as<graph::Embedding>() != nullptr;
     const auto& named = is_stored(layer) && entry.weights ? entry.weights : entry.activations;
     if (named) {
@@ -113,7 +114,7 @@ Storage widened(Storage storage, std::string_view reason) {
 
 std::vector<FormatRequest> find_format_requests(const graph::Graph& graph, const Settings& settings) {
     const std::vector<const LayerOverride*> overrides = overrides_by_layer(graph, settings);
-    const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings.activations);
+    const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings);
     const bool is_imported = came_quantized(graph);
     if (is_imported) require_importable(graph, settings);
     std::vector<FormatRequest> requests;

@@ -239,6 +239,16 @@ TEST_CASE("the preset for powers of two is symmetric") {
     }
 }
 
+TEST_CASE("the value that pads a max pool does not set its step") {
+    const std::string value = GENERATE("-255", "-127.5", "-9999");
+    const graph::Graph graph = network(R"({input: {shape: [3, 8, 8]}, weights: random, layers: [
+        {type: conv, filters: 8, kernel: 1}, {type: pad, padding: 1, value: )" +
+                                       value + R"(},
+        {type: maxpool, kernel: 3, stride: 1}, {type: conv, filters: 4, kernel: 1}]})");
+    const Samples samples = gaussian_samples(graph, 8);
+    CHECK(against_floats(graph, planned(graph, {}, samples), samples).sqnr_db() > 35);
+}
+
 TEST_CASE("an input's outliers are clipped only if the network ignores them") {
     std::vector<Floats> inputs;
     for (unsigned i = 0; i < 32; ++i) inputs.push_back(gaussian(8, i));

@@ -75,6 +75,18 @@ TEST_CASE("indices stay exact, and steep functions stay in floats") {
     CHECK(formats(steep) == "x:float32 square:float32 mean:float32 ratio:float32");
 }
 
+TEST_CASE("a mask is known by its place in the graph, whatever its numbers") {
+    const auto with_constant = [](const std::string& shape) {
+        return formats(R"({input: {name: x, shape: [2, 4, 4]}, layers: [{name: c1, type: conv, filters: 2, kernel: 1,
+            activation: relu}, {name: k, type: constant, shape: )" +
+                       shape + R"(}, {name: sum, type: add, inputs: [c1, k]},
+            {name: pool, type: maxpool, kernel: 2}, {name: c2, type: conv, filters: 2, kernel: 1}]})");
+    };
+    CHECK_THAT(with_constant("[1, 4, 4]"), Mentions("k:float32") && Mentions("sum:float32 pool:float32"));
+    // The same number for a whole window hides nothing from its maximum.
+    CHECK_THAT(with_constant("[2, 1, 1]"), Mentions("sum:int8 pool:int8"));
+}
+
 TEST_CASE("MX is kept to tensors whose neighbours agree on an axis") {
     CHECK(formats(small_cnn, "{weights: {format: mxfp4}, activations: {format: mxfp4}}") ==
           "x:float32 x.quantize:mxfp4 c1:mxfp4 c2:mxfp4 sum:mxfp4 pool:uint8 flat:uint8 flat.convert:mxfp4 fc:int8 "
