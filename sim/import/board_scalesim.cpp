@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 
 #include "sim/import/board_fields.h"
@@ -54,6 +55,12 @@ public:
         throw io::InputError(place_, fmt::format("{} is missing; add it under [{}]", key, section));
     }
 
+    /// Calls `visit(section, key, value)`, with the key in lower case.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (const auto& [name, value] : values_) visit(name.first, name.second, value);
+    }
+
 private:
     void read_line(std::string_view line, int number, std::string& section) {
         const std::string_view text = trimmed(line.substr(0, line.find_first_of("#;")));
@@ -71,6 +78,8 @@ private:
         }
         const std::string_view key = trimmed(text.substr(0, separator));
         std::string_view value = trimmed(text.substr(separator + 1));
+        if (value.size() > 1 && value.front() == value.back() && (value[0] == '"' || value[0] == '\''))
+            value = trimmed(value.substr(1, value.size() - 2));
         // Older versions give a bandwidth for each memory bank.
         if (io::lower_case(key) == "bandwidth") value = trimmed(value.substr(0, value.find(',')));
         const Node node(io::lower_case(value), false, place_of(value));
@@ -83,16 +92,75 @@ private:
     std::map<std::pair<std::string, std::string>, Node> values_;
 };
 
+struct KnownKey {
+    std::string_view section;
+    std::string_view name;
+    /// For a feature that no board models, the value that turns it off.
+    std::string_view off;
+};
+
+constexpr std::string_view architecture_section = "architecture_presets";
+
+/// The keys that can change SCALE-Sim's counts by themselves. Its others are names, addresses, the sizes of its request
+/// buffers, and the details of features that are off.
+constexpr auto known_keys = std::to_array<KnownKey>({{architecture_section, "ArrayHeight"},
+                                                     {architecture_section, "ArrayWidth"},
+                                                     {architecture_section, "Dataflow"},
+                                                     {architecture_section, "Bandwidth"},
+                                                     {architecture_section, "IfmapSramSzkB"},
+                                                     {architecture_section, "FilterSramSzkB"},
+                                                     {architecture_section, "OfmapSramSzkB"},
+                                                     {architecture_section, "IfmapSramSz"},
+                                                     {architecture_section, "FilterSramSz"},
+                                                     {architecture_section, "OfmapSramSz"},
+                                                     {architecture_section, "MemoryBanks", "1"},
+                                                     {"layout", "IfmapCustomLayout", "false"},
+                                                     {"layout", "FilterCustomLayout", "false"},
+                                                     {"sparsity", "SparsitySupport"},
+                                                     {"sparsity", "OptimizedMapping", "false"},
+                                                     {"run_presets", "InterfaceBandwidth"},
+                                                     {"run_presets", "UseRamulatorTrace", "false"},
+                                                     {"run_presets", "TimeLinearModel", "none"}});
+
+/// Refuses what would otherwise be ignored: a feature that is turned on, a key in the wrong section, or a misspelt one.
+void check_entry(const std::string& section, const std::string& key, const Node& value) {
+    for (const KnownKey& known : known_keys) {
+        if (key != io::lower_case(known.name)) continue;
+        const bool is_on = known.off == "false" ? value.as_bool() : !known.off.empty() && value.as_text() != known.off;
+        if (is_on) value.fail(fmt::format("{} is not modelled; set it to {}", known.name, known.off));
+        if (section != known.section && known.off.empty())
+            value.fail(fmt::format("{} is in the wrong section; move it under [{}]", known.name, known.section));
+        return;
+    }
+    for (const KnownKey& known : known_keys) {
+        if (io::edit_distance(key, io::lower_case(known.name)) <= 2)
+            value.fail(fmt::format("unknown key {}; did you mean '{}'?", io::in_quotes(key), known.name));
+    }
+    if (value.is_bool() && value.as_bool())
+        value.fail(fmt::format("{} is not modelled; set it to false", io::in_quotes(key)));
+}
+
+/// Version 1 gives the same sizes in KiB, under keys without the unit.
+const Node& buffer_size(const IniFile& file, std::string_view operand) {
+    const std::string key = fmt::format("{}SramSzkB", operand);
+    const Node* older = file.find(architecture_section, fmt::format("{}SramSz", operand));
+    const Node* newer = file.find(architecture_section, key);
+    if (older != nullptr && newer != nullptr && older->as_real() != newer->as_real())
+        older->fail(fmt::format("{0}SramSz differs from {0}SramSzkB; keep one of them", operand));
+    return older != nullptr ? *older : file.at(architecture_section, key);
+}
+
 }  // namespace
 
 ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
     const IniFile file(path);
-    const auto architecture = [&](std::string_view key) { return file.at("architecture_presets", key); };
-    const auto operand_kib = [&](std::string_view key) {
-        const Node size = architecture(key);
+    file.for_each(check_entry);
+    const auto architecture = [&](std::string_view key) { return file.at(architecture_section, key); };
+    const auto operand_kib = [&](std::string_view operand) {
+        const Node size = buffer_size(file, operand);
         const double kib = size.as_real();
         if (kib < 0.001 || kib > 524288)
-            size.fail(fmt::format("expected {} from 0.001 to 524288, but found {}", key, kib));
+            size.fail(fmt::format("expected {}SramSzkB from 0.001 to 524288, but found {}", operand, kib));
         return kib;
     };
     Node::Map dram{{"part", "ideal"}};
@@ -106,8 +174,8 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
                                 {"cols", architecture("ArrayWidth")},
                                 {"dataflow", architecture("Dataflow")},
                                 {"overlap_folds", false}}},
-        {"scratchpad", Node::Map{{"size_kib", operand_kib("IfmapSramSzkB") + operand_kib("FilterSramSzkB")}}},
-        {"accumulator", Node::Map{{"size_kib", architecture("OfmapSramSzkB")}}},
+        {"scratchpad", Node::Map{{"size_kib", operand_kib("Ifmap") + operand_kib("Filter")}}},
+        {"accumulator", Node::Map{{"size_kib", buffer_size(file, "Ofmap")}}},
         {"quantizer", Node::Map{{"lanes", architecture("ArrayWidth")}}},
         {"dram", dram},
         // SCALE-Sim never cuts a fold's stream, and neither does the tiling with the fewest compute cycles.

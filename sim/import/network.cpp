@@ -13,6 +13,10 @@ graph::Graph load_network(const std::string& file_or_preset, const NetworkOption
     const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::network, file_or_preset);
     const std::string extension = io::lower_case(path.extension().native());
     if (extension == ".onnx") return read_onnx(path, options);
+    if (!options.sizes.empty()) {
+        throw io::InputError(io::place_of("--dim " + options.sizes.begin()->first),
+                             "the network has no such size, as only an ONNX file leaves sizes open; leave it out");
+    }
     if (extension == ".csv" || extension == ".tsv") return read_topology(io::MappedFile(path).text(), path, options);
     if (extension == ".yaml" || extension == ".yml" || extension == ".json")
         return read_yaml_network(io::read_yaml(path), path.stem());

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "sim/graph/builder.h"
@@ -131,12 +132,50 @@ void refuse_sparsity(const Row& row, std::size_t first) {
     }
 }
 
+/// The first column from `first` on whose heading holds this word.
+std::optional<std::size_t> further_column(const Row& header, std::size_t first, std::string_view word) {
+    for (std::size_t index = first; index < header.size(); ++index) {
+        if (io::lower_case(text_at(header, index)).find(word) != std::string::npos) return index;
+    }
+    return std::nullopt;
+}
+
 std::int64_t batch_in(const Row& row, const Row& header, std::size_t first) {
     for (std::size_t i = first; i < row.size(); ++i) {
         if (io::lower_case(text_at(header, i)).starts_with("batch") && !row[i].is_null())
             return size_in(row, i, "batch size");
     }
     return 1;
+}
+
+/// Such a column would change the layer if it were read, so leaving it out would simulate another one.
+void refuse_unread_settings(const Row& row, const Row& header, std::size_t first) {
+    constexpr std::array<std::pair<std::string_view, double>, 3> neutral{{{"pad", 0}, {"dilat", 1}, {"groups", 1}}};
+    for (const auto& [word, value] : neutral) {
+        for (auto index = further_column(header, first, word); index;
+             index = further_column(header, *index + 1, word)) {
+            if (*index >= row.size() || !row[*index].is_number() || row[*index].as_real() == value) continue;
+            row[*index].fail(fmt::format("a topology has no {}; remove the column, or describe the network in YAML",
+                                         io::in_quotes(text_at(header, *index))));
+        }
+    }
+}
+
+/// Down, then across. A second column of strides is for the other axis than the first, which is the height unless the
+/// headings say otherwise.
+std::array<std::int64_t, 2> strides_in(const Row& row, const Row& header) {
+    constexpr std::size_t first = conv_columns.size();
+    const std::int64_t stride = size_in(row, first, "stride");
+    const std::optional<std::size_t> second = further_column(header, first + 1, "stride");
+    if (!second || text_at(row, *second).empty()) return {stride, stride};
+    const std::int64_t other = size_in(row, *second, "second stride");
+    std::string heading = io::lower_case(text_at(header, first));
+    if (const std::size_t word = heading.find("stride"); word != std::string::npos) heading.erase(word, 6);
+    // Such as width, w, x, col or horizontal.
+    const bool is_across = heading.find_first_of("wx") != std::string::npos
+                               ? heading.find("row") == std::string::npos
+                               : heading.find("col") != std::string::npos || heading.find("hor") != std::string::npos;
+    return is_across ? std::array{other, stride} : std::array{stride, other};
 }
 
 /// SCALE-Sim rounds the output's size up, which pads the end.
@@ -147,7 +186,7 @@ graph::WindowAxis window_axis(std::int64_t size, std::int64_t kernel, std::int64
 }
 
 /// Sets the layer's operator, and returns the shapes of its input and weights.
-std::pair<Shape, Shape> describe(Layer& layer, const Shape& sizes) {
+std::pair<Shape, Shape> describe(Layer& layer, const Shape& sizes, const Row& row, const Row& header) {
     if (sizes.size() == gemm_columns.size()) {
         layer.op = graph::Dense{sizes[1]};
         return {{sizes[0], sizes[2]}, {sizes[1], sizes[2]}};
@@ -156,8 +195,10 @@ std::pair<Shape, Shape> describe(Layer& layer, const Shape& sizes) {
     // Each channel of a depthwise layer has all of the row's filters to itself.
     const std::int64_t groups = layer.name.find("DP") != std::string::npos ? channels : 1;
     const std::int64_t filters = graph::elements_of({sizes[5], groups});
-    layer.op = graph::Conv{
-        filters, groups, {window_axis(sizes[0], sizes[2], sizes[6]), window_axis(sizes[1], sizes[3], sizes[6])}};
+    refuse_unread_settings(row, header, conv_columns.size() + 1);
+    const auto [down, across] = strides_in(row, header);
+    layer.op =
+        graph::Conv{filters, groups, {window_axis(sizes[0], sizes[2], down), window_axis(sizes[1], sizes[3], across)}};
     return {{channels, sizes[0], sizes[1]}, {filters, channels / groups, sizes[2], sizes[3]}};
 }
 
@@ -181,7 +222,7 @@ graph::Graph read_topology(std::string_view text, const std::filesystem::path& s
     std::vector<graph::Output> outputs;
     for (const Row& row : topology.rows) {
         Layer layer{.name = row[0].is_null() ? "layer" : row[0].as_text(), .place = row[0].place()};
-        auto [input, kernel] = describe(layer, sizes_in(row, columns));
+        auto [input, kernel] = describe(layer, sizes_in(row, columns), row, topology.header);
         if (options.uses_sparsity) refuse_sparsity(row, columns.size() + 1);
         if (const std::int64_t batch = batch_in(row, topology.header, columns.size() + 1); batch > 1)
             input.insert(input.begin(), batch);

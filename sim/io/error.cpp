@@ -31,7 +31,8 @@ std::string prefix_of(const Place& place) {
     return fmt::format("{}:{}:{}: ", *place.source, place.line, place.column);
 }
 
-/// Insertions, deletions, replacements and swaps of neighbours.
+}  // namespace
+
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1), above = row, two_above = row;
     std::iota(row.begin(), row.end(), 0);
@@ -49,8 +50,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-}  // namespace
-
 Place place_of(std::string source) { return {std::make_shared<const std::string>(std::move(source))}; }
 
 Place place_in(const std::string& source, std::string_view text, std::size_t offset) {
@@ -67,7 +66,8 @@ InputError::InputError(const Place& place, std::string_view message) : InputErro
 
 std::string suggestion(std::string_view given, const std::vector<std::string>& names) {
     constexpr std::size_t compared_length = 100;
-    constexpr std::size_t most_listed = 60;
+    constexpr std::size_t longest_list = 300;
+    constexpr std::size_t examples = 3;
     if (names.empty()) return "there is none to choose from";
 
     const std::string wanted = lower_case(given.substr(0, compared_length));
@@ -84,9 +84,11 @@ std::string suggestion(std::string_view given, const std::vector<std::string>& n
         }
     }
     if (nearest != nullptr) return fmt::format("did you mean {}?", in_quotes(*nearest));
-    const std::size_t listed = std::min(names.size(), most_listed);
-    return fmt::format("use one of: {}{}", fmt::join(names.data(), names.data() + listed, ", "),
-                       listed < names.size() ? ", ..." : "");
+    if (const std::string all = fmt::to_string(fmt::join(names, ", ")); all.size() <= longest_list)
+        return "use one of: " + all;
+    std::vector<std::string> first(std::min(names.size(), examples));
+    std::transform(names.begin(), names.begin() + std::ssize(first), first.begin(), in_quotes);
+    return fmt::format("use one of the {} names, such as {}", names.size(), fmt::join(first, ", "));
 }
 
 }  // namespace qboard::io

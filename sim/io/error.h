@@ -30,7 +30,10 @@ public:
     InputError(const Place& place, std::string_view message);
 };
 
-/// "did you mean 'X'?" if a name is close to `given`, else "use one of: ...".
+/// Insertions, deletions, replacements and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+/// "did you mean 'X'?" if a name is close to `given`, else "use one of: ...", or a few examples if they are many.
 std::string suggestion(std::string_view given, const std::vector<std::string>& names);
 
 }  // namespace qboard::io

@@ -35,7 +35,7 @@ Node take_cell(std::string_view& rest, char separator, std::size_t index, Place 
             is_quoted = !is_quoted;
             if (is_quoted && i > 0) length = (text += '"').size();
         } else if (const std::size_t space = space_at(rest.substr(i))) {
-            text += ' ';
+            if (!text.empty()) text += ' ';
             i += space - 1;
         } else {
             length = (text += rest[i]).size();

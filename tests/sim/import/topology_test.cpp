@@ -34,7 +34,8 @@ TEST_CASE("Topology rows become independent layers") {
 
 TEST_CASE("A topology as people save it gives the clean file's layers") {
     const std::string text =
-        GENERATE(as<std::string>(), "a b,8,7,3,2,4,5,1", "\xEF\xBB\xBF" + header + "a b,8,7,3,2,4,5,1,\r\n",
+        GENERATE(as<std::string>(), "a b,8,7,3,2,4,5,1", R"("a b"," 8"," 7 ","3",2,4,5,1)",
+                 "\xEF\xBB\xBF" + header + "a b,8,7,3,2,4,5,1,\r\n",
                  "My network\n\n" + header + ",,,,\nStage 1,\n a b , 8,\t7 ,3,2,4,5,1,,,6,6\n" + header,
                  "Name\t H\t W\t R\t S\t C\t M\t U\t \na b\t8\t7\t3\t2\t4\t5\t1\t\n",
                  "n;h;w;r;s;c;m;u\r\"a b\";8;7;3;2;4;5;1.0\r",
@@ -67,6 +68,23 @@ TEST_CASE("A header in another order is refused, if the order matters") {
                       Mentions("'Channels' heads column 4"));
     CHECK(rows_of("Layer,M,K,N\ng,2,3,3") == "g[2, 3][2, 3]3;");
     CHECK(rows_of("Layer,IFMAP Width,IFMAP Width,R,S,C,M,U\nc,8,7,3,2,4,5,1") == "c[4, 8, 7][5, 6, 6]24;");
+}
+
+TEST_CASE("Each axis may have a stride of its own") {
+    const auto with_strides = [](const std::string& headings, const std::string& cells) {
+        return rows_of("Layer,H,W,R,S,C,M," + headings + "\nc,17,17,3,3,4,8," + cells);
+    };
+    // (17 - 3) / 1 + 1 rows and (17 - 3) / 2 + 1 columns: 8 * 15 * 8 * 36 = 34,560 MACs.
+    const std::string expected = "c[4, 17, 17][8, 15, 8]36;";
+    for (const char* headings : {"Stride height, Stride width", "stride_h,stride_w", "Row stride,Col stride",
+                                 "Strides,Stride W", "Stride Y,Stride X", "Vertical stride,Horizontal stride"})
+        CHECK(with_strides(headings, "1,2") == expected);
+    for (const char* headings : {"Stride width, Stride height", "stride_x,stride_y", "Column stride,Row stride"})
+        CHECK(with_strides(headings, "2,1") == expected);
+    CHECK(with_strides("Stride H,Batch Size,Stride W", "1,1,2") == expected);
+    CHECK(with_strides("Stride H,Stride W", "2,") == "c[4, 17, 17][8, 8, 8]36;");
+    CHECK(with_strides("Strides,Padding,Dilation", "2,0,1") == "c[4, 17, 17][8, 8, 8]36;");
+    CHECK_THROWS_WITH(with_strides("Strides,Padding,Dilation", "2,0,2"), Mentions("no 'Dilation'"));
 }
 
 TEST_CASE("Sparsity is refused only when the board turns it on") {
