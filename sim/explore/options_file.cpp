@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "sim/import/board.h"
+#include "sim/import/board_fields.h"
 #include "sim/io/overrides.h"
 #include "sim/io/presets.h"
 #include "sim/io/syntax.h"
@@ -128,6 +129,14 @@ void check_setting_keys(const io::Overrides& overrides) {
     static const Node quant = quant::settings_schema();
     check_keys(overrides.board, board);
     check_keys(overrides.quant, quant);
+}
+
+void check_setting_value(const std::string& key, const io::Place& key_place, const Node& value) {
+    io::Overrides alone;
+    io::set_override(alone, key, key_place, value);
+    cost::BoardConfig board;
+    io::read_some_fields(alone.board, [&](io::Fields& fields) { import::describe_board(fields, board); });
+    quant::read_settings(alone.quant);
 }
 
 Node::Map flattened(const Node& tree, const std::string& prefix) {

@@ -24,6 +24,9 @@ void read_options(runtime::RunOptions& options, const io::Node& map);
 /// Refuses a setting that no board or quantization has, whatever its value.
 void check_setting_keys(const io::Overrides& overrides);
 
+/// Refuses a value that its setting takes on no board and in no quantization.
+void check_setting_value(const std::string& key, const io::Place& key_place, const io::Node& value);
+
 /// The scalars and lists of a tree by their dotted keys, each after `prefix`.
 io::Node::Map flattened(const io::Node& tree, const std::string& prefix = "");
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <set>
 
@@ -44,6 +45,27 @@ Node::List range_values(const Node& range) {
     }
 }
 
+/// A value that its setting refuses is a design that cannot be built. But words without commas between them, and an
+/// axis with no usable value, are slips.
+void check_values(const Axis& axis) {
+    if (!is_setting(axis.key)) return;
+    std::optional<std::string> first_refusal;
+    bool has_usable = false;
+    for (const Node& value : axis.values) {
+        if (has_usable && !value.is_text()) continue;
+        try {
+            check_setting_value(axis.key, axis.place, value);
+            has_usable = true;
+        } catch (const io::InputError& error) {
+            const bool has_words = value.is_text() && value.as_text().find_first_of(" \t;") != std::string::npos;
+            if (has_words)
+                value.fail(io::in_quotes(value.as_text()) + " is one value; put commas between an axis's values");
+            if (!first_refusal) first_refusal = error.what();
+        }
+    }
+    if (!has_usable) throw io::InputError(first_refusal.value_or(""));
+}
+
 }  // namespace
 
 Space::Space(const Node& file) {
@@ -76,6 +98,7 @@ void Space::read_axes(const Node& axes) {
             set_option(options, key, place, value);
             check_setting_keys(options.overrides);
         }
+        check_values(axes_.back());
     }
 }
 
