@@ -8,7 +8,8 @@ else
     boost_packages="libboost-dev libboost-json-dev"
 fi
 build_packages="g++ cmake ninja-build ccache pkg-config libsystemc-dev $boost_packages libhwy-dev
-    libopenblas-serial-dev libyaml-cpp-dev libonnx-dev libprotobuf-dev protobuf-compiler libcli11-dev libfmt-dev"
+    libopenblas-serial-dev libyaml-cpp-dev libonnx-dev libprotobuf-dev protobuf-compiler libcli11-dev libfmt-dev
+    zlib1g-dev"
 
 install_packages() {
     if ! command -v dpkg-query >/dev/null; then

@@ -1,4 +1,4 @@
-qboard_folder_library(io PRIVATE Boost::json ${YAML_CPP_ARCHIVE})
+qboard_folder_library(io PRIVATE Boost::json ${YAML_CPP_ARCHIVE} ${ZLIB_ARCHIVE})
 # Programs in the build folder find the presets as installed ones do.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/qboard)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/qboard/configs SYMBOLIC)

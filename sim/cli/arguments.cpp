@@ -5,6 +5,7 @@
 #include "sim/cli/demo.h"
 #include "sim/cli/explore.h"
 #include "sim/cli/quantize.h"
+#include "sim/report/progress.h"
 
 namespace qboard::cli {
 namespace {
@@ -277,6 +278,8 @@ int dispatch(int argc, char** argv) {
     add_listings(app, arguments);
     add_completion(app, arguments);
     try {
+        const io::InputGuard guard;
+        const report::ProgressBar bar("working");
         app.parse(argc, argv);
     } catch (const CLI::Success& request) {
         return app.exit(request);

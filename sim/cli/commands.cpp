@@ -7,8 +7,10 @@
 
 #include "sim/import/board.h"
 #include "sim/import/network.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/output.h"
 #include "sim/io/presets.h"
+#include "sim/report/progress.h"
 #include "sim/report/summary.h"
 #include "sim/report/table.h"
 #include "sim/runtime/run.h"
@@ -17,12 +19,13 @@
 namespace qboard::cli {
 
 void print(std::string_view text) {
+    io::require_unchanged_inputs();
+    report::ProgressBar::hide();
     if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
     throw io::InputError(io::place_of("standard output"), fmt::format("cannot be written: {}", std::strerror(errno)));
 }
 
 int run_command(const runtime::RunOptions& options, const Destination& destination) {
-    const io::InputGuard guard;
     std::optional<io::OutputFolder> folder;
     if (!destination.folder.empty()) folder.emplace(destination.folder);
     const io::Node report = runtime::run(options, folder ? &*folder : nullptr);
@@ -32,7 +35,6 @@ int run_command(const runtime::RunOptions& options, const Destination& destinati
 }
 
 int import_command(const runtime::RunOptions& options, const std::string& path) {
-    const io::InputGuard guard;
     const graph::Graph network = runtime::load_network(options);
     import::save_network(network, path);
     print(fmt::format("wrote {} with {} layers\n", report::printable(path),
@@ -41,7 +43,6 @@ int import_command(const runtime::RunOptions& options, const std::string& path) 
 }
 
 int convert_command(const runtime::ConvertOptions& options, const Destination& destination) {
-    const io::InputGuard guard;
     io::OutputFolder folder(destination.folder);
     const io::Node report = runtime::convert(options, folder);
     folder.commit();

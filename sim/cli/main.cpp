@@ -4,9 +4,24 @@
 #include <new>
 
 #include "sim/cli/commands.h"
-#include "sim/io/output.h"
+#include "sim/io/draft.h"
+#include "sim/io/mapped_file.h"
 #include "sim/report/table.h"
 #include "sim/runtime/interruption.h"
+
+namespace {
+
+/// An input that changed underfoot can cause any other failure, so it is named first.
+int dispatch_on_steady_inputs(int argc, char** argv) {
+    try {
+        return qboard::cli::dispatch(argc, argv);
+    } catch (const std::exception&) {
+        qboard::io::require_unchanged_inputs();
+        throw;
+    }
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
     using namespace qboard;
@@ -15,8 +30,9 @@ int main(int argc, char** argv) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     io::discard_drafts_on_signals();
+    io::survive_shrinking_inputs();
     try {
-        return cli::dispatch(argc, argv);
+        return dispatch_on_steady_inputs(argc, argv);
     } catch (const io::InputError& error) {
         std::cerr << report::printable(error.what()) << '\n';
         return cli::bad_input;

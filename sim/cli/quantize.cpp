@@ -77,13 +77,12 @@ std::string layer_table(const graph::Plan& plan, const std::vector<quant::LayerQ
 
 int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& options) {
     check_options(options);
-    const io::InputGuard guard;
     const cost::BoardConfig board = import::load_board(run.board, run.overrides.board);
     const runtime::Workload workload = runtime::load_workload(run);
     const bool measures_loss = options.max_drop || !run.labels.empty();
     const quant::Samples samples = open_samples(workload, run, measures_loss);
     const std::vector<std::int64_t> labels = read_labels(workload.network, run, samples.count);
-    io::refuse_if_input(options.path);
+    io::require_replaceable(options.path, io::FileKind::plan);
 
     quant::SearchResult result{.settings = workload.settings};
     std::string findings;

@@ -9,9 +9,9 @@
 
 #include "sim/explore/options_file.h"
 #include "sim/io/npy.h"
+#include "sim/io/provenance.h"
 #include "sim/report/report.h"
 #include "sim/report/table.h"
-#include "sim/runtime/run.h"
 
 namespace qboard::explore {
 namespace {
@@ -61,7 +61,7 @@ std::string section(std::string_view title, const std::vector<Change>& changes, 
 
 Node totals_of(const Node& report) {
     Node::Map totals = report.as_map();
-    std::erase_if(totals, [](const auto& entry) { return entry.first == "config" || entry.first == "layers"; });
+    std::erase_if(totals, [](const auto& entry) { return entry.first == "config" || entry.second.is_list(); });
     return totals;
 }
 
@@ -96,6 +96,20 @@ std::string cause_of(std::vector<Change> changes) {
         causes.push_back(described(*std::ranges::max_element(changes, {}, energy)));
     }
     return fmt::format("{}", fmt::join(causes, "; "));
+}
+
+/// The warnings that only this run has. The first release's reports have no such list.
+std::string warnings_only_in(std::string_view side, const Node& report, const Node& other) {
+    const auto list = [](const Node& run) {
+        return run.find("warnings") != nullptr ? run.at("warnings").as_list() : Node::List{};
+    };
+    const Node::List others = list(other);
+    std::string text;
+    for (const Node& warning : list(report)) {
+        if (std::ranges::count(others, warning.as_text(), &Node::as_text) == 0)
+            text += fmt::format("only {} warns: {}\n", side, report::printable(warning.as_text()));
+    }
+    return text;
 }
 
 std::string layer_section(const Node::List& first, const Node::List& second) {
@@ -152,11 +166,17 @@ std::string compare_tensors(const io::NpyFile& old, const io::NpyFile& now) {
                        report::with_commas(old.elements()), largest);
 }
 
+/// A file of the user's own may have a result's name.
+bool holds_result(const fs::path& folder, const std::string& name) {
+    const io::Manifest manifest = io::read_manifest(folder);
+    return fs::exists(folder / name) && (!manifest.contains("report.json") || manifest.contains(name));
+}
+
 std::string output_section(const fs::path& first, const fs::path& second) {
     std::string text;
     for (std::size_t index = 0;; ++index) {
-        const std::string name = runtime::outputs_name(index);
-        if (!fs::exists(first / name) || !fs::exists(second / name)) return text;
+        const std::string name = io::outputs_name(index);
+        if (!holds_result(first, name) || !holds_result(second, name)) return text;
         const std::string change = compare_tensors(io::NpyFile(first / name), io::NpyFile(second / name));
         if (!change.empty()) text += fmt::format("{}: {}\n", name, change);
     }
@@ -178,7 +198,8 @@ Comparison compare_runs(const fs::path& first, const fs::path& second) {
     const Node now = report::read_report(new_path);
     std::string text = section("setting", changes_between(old.at("config"), now.at("config")), false) +
                        layer_section(old.at("layers").as_list(), now.at("layers").as_list()) +
-                       section("total", changes_between(totals_of(old), totals_of(now)), true);
+                       section("total", changes_between(totals_of(old), totals_of(now)), true) +
+                       warnings_only_in("A", old, now) + warnings_only_in("B", now, old);
     // A report that was renamed may lie beside another run's outputs.
     if (old_path.filename() == "report.json" && new_path.filename() == "report.json")
         text += output_section(old_path.parent_path(), new_path.parent_path());

@@ -27,11 +27,11 @@ Key hash_of(std::string_view bytes) { return std::hash<std::string_view>()(bytes
 Key combined(Key key, std::string_view text) { return hash_of(fmt::format("{} {}", key, text)); }
 
 /// Weights and samples serve many workloads, so a large file is read once for as long as it stays the same.
-Key hash_of_file(const fs::path& path, std::string_view content) {
+Key hash_of_file(std::string_view content, const io::FileStamp& stamp) {
     constexpr std::size_t large = 1 << 20;
     if (content.size() < large) return hash_of(content);
-    static std::map<std::tuple<fs::path, std::size_t, fs::file_time_type>, Key> known;
-    const auto [entry, is_new] = known.try_emplace({path, content.size(), fs::last_write_time(path)});
+    static std::map<io::FileStamp, Key> known;
+    const auto [entry, is_new] = known.try_emplace(stamp);
     if (is_new) entry->second = hash_of(content);
     return entry->second;
 }
@@ -48,8 +48,8 @@ Key hash_of_program() {
 
 /// Adds the contents of each file that is opened while it lives to `key`.
 io::InputWatch watch_into(Key& key) {
-    return io::InputWatch([&key](const fs::path& path, std::string_view content) {
-        key = combined(key, std::to_string(hash_of_file(path, content)));
+    return io::InputWatch([&key](const fs::path&, std::string_view content, const io::FileStamp& stamp) {
+        key = combined(key, std::to_string(hash_of_file(content, stamp)));
     });
 }
 

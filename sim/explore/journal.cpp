@@ -7,6 +7,8 @@
 #include <cstring>
 #include <random>
 
+#include "sim/io/draft.h"
+
 namespace qboard::explore {
 namespace {
 
@@ -36,9 +38,7 @@ std::optional<Key> key_if_whole(std::string_view line) {
 }  // namespace
 
 Journal::Journal(fs::path folder) : folder_(std::move(folder)) {
-    std::error_code error;
-    fs::create_directories(folder_, error);
-    if (error) refuse(folder_, error.value());
+    io::prepare_folder(folder_);
     // Names sort by age, so that newer records win.
     own_path_ = folder_ / fmt::format("{:016x}-{:08x}{}", std::chrono::system_clock::now().time_since_epoch().count(),
                                       std::random_device()(), extension);

@@ -8,6 +8,7 @@
 
 #include "sim/explore/baseline.h"
 #include "sim/explore/junit.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/output.h"
 #include "sim/report/progress.h"
 #include "sim/report/table.h"
@@ -16,11 +17,12 @@
 namespace qboard::explore {
 namespace {
 
+namespace fs = std::filesystem;
 using io::Node;
 using runtime::Outcome;
 
 CaseResult check(const Case& tested, const Node& now) {
-    if (!std::filesystem::exists(tested.baseline)) {
+    if (!fs::exists(tested.baseline)) {
         return {
             .verdict = Verdict::differs,
             .details = fmt::format("the baseline {} is missing; write it with --update\n", tested.baseline.string())};
@@ -31,18 +33,38 @@ CaseResult check(const Case& tested, const Node& now) {
     return {.verdict = differences.empty() ? Verdict::passed : Verdict::differs, .details = differences};
 }
 
+/// The baseline that an update replaces is none of its inputs. Null if there is none to read.
+Node read_for_update(const Case& tested) {
+    try {
+        return io::parse_yaml(io::MappedFile::peek(tested.baseline).text(), tested.baseline);
+    } catch (const io::InputError&) {
+        return {};
+    }
+}
+
+void check_destinations(const Suite& suite, const RegressOptions& options) {
+    if (!options.junit.empty()) io::require_replaceable(options.junit, io::FileKind::junit);
+    for (const Case& tested : suite.cases) {
+        if (std::error_code ignored;
+            !options.junit.empty() && fs::weakly_canonical(fs::absolute(options.junit), ignored) ==
+                                          fs::weakly_canonical(fs::absolute(tested.baseline), ignored))
+            throw io::InputError(io::place_of(options.junit), "this is a case's baseline; give --junit another file");
+        if (!options.updates) continue;
+        if (const Node old = read_for_update(tested); old.is_map() && old.find("schema") != nullptr)
+            check_baseline_version(old);
+        io::require_replaceable(tested.baseline, io::FileKind::baseline);
+    }
+}
+
 CaseResult update(const Case& tested, const Node& now) {
     CaseResult result{.verdict = Verdict::updated};
-    Node old;
     try {
-        old = io::read_yaml(tested.baseline);
-        result.details = compare_baselines(old, now, {});
+        result.details = compare_baselines(read_for_update(tested), now, {});
         if (result.details.empty()) result.verdict = Verdict::passed;
     } catch (const io::InputError&) {
         result.details = "there was no readable baseline\n";
     }
-    if (old.is_map() && old.find("schema") != nullptr) check_baseline_version(old);
-    if (result.verdict == Verdict::updated) io::write_file(tested.baseline, baseline_text(now));
+    if (result.verdict == Verdict::updated) io::write_file(tested.baseline, baseline_text(now), io::FileKind::baseline);
     return result;
 }
 
@@ -65,6 +87,7 @@ CaseResult result_of(const std::string& name, const Outcome& outcome) {
 
 std::vector<CaseResult> run_suite(const RegressOptions& options) {
     const Suite suite = read_suite(options.file);
+    check_destinations(suite, options);
     std::vector<CaseResult> results(suite.cases.size());
     report::ProgressBar bar("regressing");
     double done = 0;
@@ -75,7 +98,7 @@ std::vector<CaseResult> run_suite(const RegressOptions& options) {
             results[index] = result_of(suite.cases[index].name, outcome);
             bar.update(++done / results.size());
         });
-    if (!options.junit.empty()) io::write_file(options.junit, junit_xml(suite.name, results));
+    if (!options.junit.empty()) io::write_file(options.junit, junit_xml(suite.name, results), io::FileKind::junit);
     return results;
 }
 

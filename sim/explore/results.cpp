@@ -6,6 +6,7 @@
 
 #include "sim/explore/options_file.h"
 #include "sim/explore/pareto.h"
+#include "sim/io/mapped_file.h"
 #include "sim/io/output.h"
 #include "sim/io/table.h"
 #include "sim/io/version.h"
@@ -145,14 +146,21 @@ std::string counts_text(const Sweep& sweep, const Tally& tally, const std::files
 }  // namespace
 
 void check_earlier_results(const std::filesystem::path& folder) {
-    if (std::error_code ignored; std::filesystem::exists(folder / "sweep.json", ignored))
-        io::check_version(io::read_json(folder / "sweep.json"), results_version, "sweep");
+    Node earlier;
+    try {
+        earlier = io::parse_json(io::MappedFile::peek(folder / "sweep.json").text(), folder / "sweep.json");
+    } catch (const io::InputError&) {
+        // Whatever is there is no sweep's, which the folder refuses below.
+    }
+    if (earlier.is_map() && earlier.find("schema") != nullptr) io::check_version(earlier, results_version, "sweep");
+    io::OutputFolder output(folder, io::OutputFolder::Kind::sweep);
+    for (const char* name : {"results.csv", "sweep.json"}) output.open(name);
 }
 
 SweepSummary write_results(const Sweep& sweep, const RowSource& source, const std::filesystem::path& folder) {
     const RowSource rows = [&](std::int64_t point) { return constrained(source(point), sweep.constraints); };
     const Tally tally = tally_of(sweep, rows);
-    io::OutputFolder output(folder);
+    io::OutputFolder output(folder, io::OutputFolder::Kind::sweep);
     write_table(sweep, rows, tally.front, output.open("results.csv"));
     output.open("sweep.json") << io::to_json(description(sweep, tally));
     output.commit();

@@ -19,7 +19,7 @@ struct SweepSummary {
     bool has_failures = false;
 };
 
-/// Refuses a folder that holds the results of a newer version.
+/// Refuses a folder that holds the results of a newer version, or in which other files are in the way.
 void check_earlier_results(const std::filesystem::path& folder);
 
 /// Applies the constraints, finds the front, and writes `results.csv` and `sweep.json`. Rows are read one at a time.

@@ -10,9 +10,11 @@
 #include <csignal>
 #include <cstring>
 #include <random>
+#include <sstream>
 
 #include "sim/explore/options_file.h"
 #include "sim/io/mapped_file.h"
+#include "sim/io/number.h"
 #include "sim/io/output.h"
 #include "sim/io/text.h"
 #include "sim/runtime/interruption.h"
@@ -53,12 +55,32 @@ std::string script(const Sweep& sweep, const fs::path& folder, std::int64_t task
                        tasks, jobs, io::shell_word(sweep.path.native()));
 }
 
+/// Whether sbatch printed a job's number: in its sentence, or with `--parsable` as `NUMBER` or `NUMBER;CLUSTER`.
+bool names_a_job(std::string_view said) {
+    std::istringstream lines{std::string(said)};
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("Submitted batch job") || io::parse_whole_number(line.substr(0, line.find(';'))))
+            return true;
+    }
+    return false;
+}
+
 }  // namespace
+
+void check_slurm_folder(const fs::path& folder) {
+    const fs::path script_path = folder / "slurm" / "job.sh";
+    io::require_replaceable(script_path, io::FileKind::slurm_script);
+    // The logs are known by the script beside them.
+    for (const char* log : {"sbatch.log", "scancel.log"}) {
+        if (std::error_code ignored; !fs::exists(script_path, ignored))
+            io::require_replaceable(folder / "slurm" / log, io::FileKind::slurm_script);
+    }
+}
 
 void run_slurm_array(const Sweep& sweep, const fs::path& folder, int jobs, const std::function<void()>& tick) {
     const fs::path logs = fs::absolute(folder / "slurm");
     const std::int64_t tasks = std::min(sweep.slurm.tasks, sweep.space.size());
-    io::write_file(logs / "job.sh", script(sweep, folder, tasks, jobs));
+    io::write_file(logs / "job.sh", script(sweep, folder, tasks, jobs), io::FileKind::slurm_script);
 
     // The array is cancelled by its name, since sbatch may not have printed its number yet.
     const std::string name = fmt::format("qboard-{:08x}", std::random_device()());
@@ -67,8 +89,9 @@ void run_slurm_array(const Sweep& sweep, const fs::path& folder, int jobs, const
     words.insert(words.end(), {"--wait", "--job-name=" + name, fmt::format("--array=1-{}", tasks), logs / "job.sh"});
     const runtime::DeferredInterrupts deferred;
     const pid_t sbatch = start(words, logs / "sbatch.log");
+    int status = 0;
     try {
-        for (int round = 0; waitpid(sbatch, nullptr, WNOHANG) == 0; ++round) {
+        for (int round = 0; waitpid(sbatch, &status, WNOHANG) == 0; ++round) {
             usleep(100'000);
             runtime::throw_if_interrupted();
             if (round % 20 == 0) tick();
@@ -80,10 +103,10 @@ void run_slurm_array(const Sweep& sweep, const fs::path& folder, int jobs, const
         throw;
     }
 
-    // The exit status of sbatch is also that of the worst task, so only its words tell whether it submitted anything.
-    const io::MappedFile log(logs / "sbatch.log");
+    // The exit status of sbatch is also that of the worst task, so a failure alone is no refusal.
+    const io::MappedFile log = io::MappedFile::peek(logs / "sbatch.log");
     const std::string_view said = log.text().substr(0, log.text().find_last_not_of('\n') + 1);
-    if (said.find("Submitted batch job") == std::string_view::npos && !said.empty()) {
+    if (status != 0 && !said.empty() && !names_a_job(said)) {
         throw io::InputError(io::place_of("--slurm"),
                              fmt::format("the array was refused ({}); check 'slurm' in the sweep file", said));
     }

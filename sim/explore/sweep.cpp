@@ -1,9 +1,6 @@
 #include "sim/explore/sweep.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +8,7 @@
 
 #include "sim/explore/evaluator.h"
 #include "sim/explore/slurm.h"
+#include "sim/io/draft.h"
 #include "sim/io/number.h"
 #include "sim/report/progress.h"
 #include "sim/runtime/workers.h"
@@ -25,19 +23,7 @@ std::string encode(const Keyed& keyed) {
     return std::string(reinterpret_cast<const char*>(&keyed.key), sizeof keyed.key) + keyed.record;
 }
 
-/// A file's lock, which ends with the process at the latest. A file system without locks goes without.
-class FileLock {
-public:
-    explicit FileLock(const fs::path& path) : descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
-        flock(descriptor_, LOCK_EX);
-    }
-    ~FileLock() { close(descriptor_); }
-    FileLock(const FileLock&) = delete;
-    FileLock& operator=(const FileLock&) = delete;
-
-private:
-    int descriptor_;
-};
+fs::path lock_path(const SweepOptions& options) { return fs::path(options.folder) / "journal" / "lock"; }
 
 class SweepRun {
 public:
@@ -59,7 +45,7 @@ public:
         run_points();
         if (options_.uses_slurm) run_on_slurm();
         // Whoever gathers last has then seen the records of all who gathered before.
-        const FileLock lock(fs::path(options_.folder) / "journal" / "lock");
+        const io::FileLock lock(lock_path(options_));
         journal_.refresh();
         return write_results(
             sweep_, [&](std::int64_t point) { return row_of(point); }, options_.folder);
@@ -195,7 +181,12 @@ Shard parse_shard(const std::string& text) {
 
 SweepSummary run_sweep(const SweepOptions& options) {
     const Sweep sweep = read_sweep(options.file);
-    check_earlier_results(options.folder);
+    {
+        // Another shard may be writing its results.
+        const io::FileLock lock(lock_path(options));
+        check_earlier_results(options.folder);
+    }
+    if (options.uses_slurm) check_slurm_folder(options.folder);
     return SweepRun(sweep, options).run();
 }
 

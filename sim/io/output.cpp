@@ -1,16 +1,18 @@
+#include "sim/io/output.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <csignal>
-#include <cstring>
-#include <fstream>
 #include <list>
 #include <map>
-#include <random>
+#include <set>
+#include <vector>
 
+#include "sim/io/draft.h"
 #include "sim/io/error.h"
-#include "sim/io/output.h"
+#include "sim/io/mapped_file.h"
 
 namespace qboard::io {
 
@@ -18,99 +20,37 @@ namespace fs = std::filesystem;
 
 namespace {
 
-[[noreturn]] void refuse_writing(const fs::path& path, int cause) {
-    throw InputError(place_of(path), fmt::format("cannot write here ({}); choose a writable place with free space",
-                                                 std::strerror(cause != 0 ? cause : EIO)));
-}
-
-void make_folder(const fs::path& folder) {
-    std::error_code error;
-    if (!folder.empty()) fs::create_directories(folder, error);
-    if (error) refuse_writing(folder, error.value());
-}
-
 /// The files read under an `InputGuard`.
-std::vector<fs::path> guarded_inputs;
+std::set<fs::path> guarded_inputs;
 
-constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP};
+/// Nothing is lost with an empty file, such as `mktemp` makes, or by writing to a device.
+bool holds_data(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) refuse_writing(path, EISDIR);
+    return fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
+}
 
-/// Puts off the ending signals while it lives.
-class SignalPause {
-public:
-    SignalPause() {
-        sigset_t signals;
-        sigemptyset(&signals);
-        for (const int signal : ending_signals) sigaddset(&signals, signal);
-        sigprocmask(SIG_BLOCK, &signals, &before_);
-    }
-    ~SignalPause() { sigprocmask(SIG_SETMASK, &before_, nullptr); }
+[[noreturn]] void refuse_other_file(const fs::path& path, std::string_view what) {
+    throw InputError(place_of(path), fmt::format("this file is in the way, and is not {} as qboard wrote it; move or "
+                                                 "delete it, or write somewhere else",
+                                                 what));
+}
 
-private:
-    sigset_t before_{};
-};
+bool belongs_to_page(std::string_view name) { return name == "report.html" || name.starts_with("figures/"); }
 
-/// A file that is written under a hidden name, and takes its own once it is whole.
-class Draft {
-public:
-    explicit Draft(const fs::path& path) : target_(path) {
-        refuse_if_input(path);
-        std::error_code ignored;
-        if (fs::is_directory(path, ignored)) refuse_writing(path, EISDIR);
-        // A device or a pipe, such as /dev/stdout, must be written rather than replaced.
-        if (!fs::is_other(path, ignored)) {
-            if (fs::is_symlink(path, ignored) && fs::exists(path, ignored)) target_ = fs::canonical(path, ignored);
-            make_folder(target_.parent_path());
-            // Random, since machines that share a folder can have equal process numbers.
-            hidden_ = target_.parent_path() / fmt::format(".qboard-{}-{:08x}.part", owner_, std::random_device()());
-        }
-        stream.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
-        stream.open(hidden_.empty() ? target_ : hidden_, std::ios::binary);
-        if (!stream) refuse_writing(target_, errno);
-        const SignalPause pause;
-        living.push_back(this);
-    }
-    Draft(const Draft&) = delete;
-    Draft& operator=(const Draft&) = delete;
-    ~Draft() {
-        const SignalPause pause;
-        discard();
-        living.remove(this);
-    }
+OutputFolder::Kind kind_of(std::string_view name) {
+    return name == "sweep.json" || name == "results.csv" ? OutputFolder::Kind::sweep : OutputFolder::Kind::run;
+}
 
-    void discard() const {
-        if (!hidden_.empty() && getpid() == owner_) unlink(hidden_.c_str());
-    }
-    void close() {
-        stream.close();
-        if (!stream) refuse_writing(target_, errno);
-    }
-    void publish() {
-        if (!hidden_.empty() && std::rename(hidden_.c_str(), target_.c_str()) != 0) refuse_writing(target_, errno);
-        hidden_.clear();
-    }
-
-    /// A signal handler reads this, so it changes only in a pause.
-    static inline std::list<const Draft*> living;
-
-    /// Larger than a stream's own, since traces are many megabytes of short lines.
-    std::vector<char> buffer = std::vector<char>(1 << 17);
-    std::ofstream stream;
-
-private:
-    fs::path target_;
-    fs::path hidden_;
-    pid_t owner_ = getpid();
-};
-
-void discard_drafts_and_end(int signal) {
-    for (const Draft* draft : Draft::living) draft->discard();
-    std::signal(signal, SIG_DFL);
-    std::raise(signal);
+void write_manifest(Draft& draft, const Manifest& manifest) {
+    draft.stream() << manifest_text(manifest);
+    draft.finish();
 }
 
 }  // namespace
 
-InputGuard::InputGuard() : watch_([](const fs::path& path, std::string_view) { guarded_inputs.push_back(path); }) {}
+InputGuard::InputGuard()
+    : watch_([](const fs::path& path, std::string_view, const FileStamp&) { guarded_inputs.insert(path); }) {}
 
 InputGuard::~InputGuard() { guarded_inputs.clear(); }
 
@@ -121,30 +61,78 @@ void refuse_if_input(const fs::path& path) {
     }
 }
 
-void discard_drafts_on_signals() {
-    for (const int signal : ending_signals) {
-        // As under nohup.
-        if (std::signal(signal, discard_drafts_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
+void require_replaceable(const fs::path& path, FileKind kind) {
+    constexpr std::array nouns{"a plan",     "a network",      "a network's weights",
+                               "a baseline", "a JUnit report", "a Slurm script"};
+    std::error_code ignored;
+    if (fs::is_other(path, ignored)) return;
+    if (fs::exists(path, ignored)) refuse_if_input(path);
+    if (holds_data(path) && !is_written_by_qboard(path, kind)) refuse_other_file(path, nouns[static_cast<int>(kind)]);
+    fs::path folder = fs::absolute(path, ignored).parent_path();
+    while (!fs::exists(folder, ignored) && folder.has_relative_path()) folder = folder.parent_path();
+    if (!fs::is_directory(folder, ignored)) refuse_writing(path, ENOTDIR);
+    if (!fs::is_symlink(path, ignored) && access(folder.c_str(), W_OK | X_OK) != 0) refuse_writing(path, errno);
 }
 
-void write_file(const fs::path& path, std::string_view content) {
-    Draft draft(path);
-    draft.stream << content;
-    draft.close();
-    draft.publish();
+void write_file(const fs::path& path, std::string_view content, FileKind kind) {
+    OutputFiles files;
+    files.open(path, kind) << content;
+    files.commit();
+}
+
+struct OutputFiles::State {
+    std::list<Draft> drafts;
+};
+
+OutputFiles::OutputFiles() : state_(std::make_unique<State>()) {}
+
+OutputFiles::~OutputFiles() = default;
+
+std::ostream& OutputFiles::open(const fs::path& path, FileKind kind) {
+    require_replaceable(path, kind);
+    return state_->drafts.emplace_back(path).stream();
+}
+
+void OutputFiles::commit() {
+    for (Draft& draft : state_->drafts) draft.finish();
+    require_unchanged_inputs();
+    const SignalPause pause;
+    for (Draft& draft : state_->drafts) draft.publish();
+    state_->drafts.clear();
 }
 
 struct OutputFolder::State {
     fs::path folder;
+    Kind kind;
+    Manifest earlier;
     std::map<std::string, Draft> drafts;
-    std::vector<std::string> retired;
+
+    bool displaces(const std::string& name) const { return belongs_to_page(name) || kind_of(name) == kind; }
+
+    void find_earlier() {
+        earlier = find_results(folder);
+        // The first release let a run and a sweep share a folder, and each can still be repeated there.
+        const auto holds = [&](bool own_kind) {
+            return std::ranges::any_of(earlier, [&](const auto& entry) {
+                return !belongs_to_page(entry.first) && (kind_of(entry.first) == kind) == own_kind;
+            });
+        };
+        if (holds(true) || !holds(false)) return;
+        throw InputError(place_of(folder), fmt::format("this folder holds the results of a {}; choose another",
+                                                       kind == Kind::run ? "sweep" : "run"));
+    }
+
+    void require_free(const std::string& name) const {
+        refuse_if_input(folder / name);
+        if (holds_data(folder / name) && !earlier.contains(name)) refuse_other_file(folder / name, "a result");
+    }
 };
 
-OutputFolder::OutputFolder(fs::path folder) : state_(std::make_unique<State>()) {
-    state_->folder = folder.empty() ? "." : std::move(folder);
-    make_folder(state_->folder);
-    if (access(state_->folder.c_str(), W_OK | X_OK) != 0) refuse_writing(state_->folder, errno);
+OutputFolder::OutputFolder(fs::path folder, Kind kind)
+    : state_(std::make_unique<State>(State{folder.empty() ? "." : std::move(folder), kind})) {
+    prepare_folder(state_->folder);
+    const FileLock lock(state_->folder);
+    state_->find_earlier();
 }
 
 OutputFolder::~OutputFolder() = default;
@@ -152,22 +140,56 @@ OutputFolder::~OutputFolder() = default;
 const fs::path& OutputFolder::path() const { return state_->folder; }
 
 std::ostream& OutputFolder::open(const std::string& name) {
-    return state_->drafts.try_emplace(name, state_->folder / name).first->second.stream;
+    if (!state_->drafts.contains(name)) state_->require_free(name);
+    return state_->drafts.try_emplace(name, state_->folder / name).first->second.stream();
 }
 
-void OutputFolder::retire(const std::string& name) { state_->retired.push_back(name); }
+void OutputFolder::check_inputs() const {
+    for (const auto& [name, draft] : state_->drafts) refuse_if_input(path() / name);
+    for (const auto& [name, checksum] : state_->earlier) {
+        if (state_->displaces(name)) refuse_if_input(path() / name);
+    }
+}
 
 void OutputFolder::commit() {
-    for (auto& [name, draft] : state_->drafts) draft.close();
-    for (const std::string& name : state_->retired) refuse_if_input(state_->folder / name);
-    const SignalPause pause;
-    for (auto& [name, draft] : state_->drafts) draft.publish();
-    for (const std::string& name : state_->retired) {
-        const fs::path path = state_->folder / name;
-        if (!state_->drafts.contains(name) && unlink(path.c_str()) != 0 && errno != ENOENT) refuse_writing(path, errno);
+    State& state = *state_;
+    Manifest next;
+    for (auto& [name, draft] : state.drafts) next.emplace(name, draft.finish());
+    require_unchanged_inputs();
+
+    // The folder may have changed since the work began.
+    const FileLock lock(path());
+    state.find_earlier();
+    check_inputs();
+    for (const auto& [name, draft] : state.drafts) state.require_free(name);
+
+    // A manifest of both results comes first, so that every file is known wherever a kill strikes.
+    Manifest both = next;
+    std::vector<std::string> retired;
+    for (const auto& entry : state.earlier) {
+        both.insert(entry);
+        if (!state.displaces(entry.first)) {
+            next.insert(entry);
+        } else if (!state.drafts.contains(entry.first)) {
+            retired.push_back(entry.first);
+        }
     }
-    state_->drafts.clear();
-    state_->retired.clear();
+    Draft interim(path() / manifest_name);
+    Draft manifest(path() / manifest_name);
+    write_manifest(interim, both);
+    write_manifest(manifest, next);
+
+    const SignalPause pause;
+    interim.publish();
+    for (const std::string& name : retired) {
+        if (unlink((path() / name).c_str()) != 0 && errno != ENOENT) refuse_writing(path() / name, errno);
+        // This succeeds with the last figure, unless the user has files there.
+        if (name.starts_with("figures/")) rmdir((path() / "figures").c_str());
+    }
+    for (auto& [name, draft] : state.drafts) draft.publish();
+    manifest.publish();
+    state.drafts.clear();
+    state.earlier = std::move(next);
 }
 
 }  // namespace qboard::io

@@ -10,8 +10,8 @@ namespace qboard::io {
 namespace {
 
 constexpr std::string_view metadata_key = "__metadata__";
-constexpr std::string_view writer_key = "written_by";
-constexpr std::string_view writer = "qboard";
+
+Node::Map our_metadata() { return {{std::string(metadata_key), Node::Map{{"written_by", "qboard"}}}}; }
 
 std::optional<ElementType> parse_type(std::string_view name) {
     using Kind = ElementType::Kind;
@@ -57,12 +57,6 @@ std::vector<std::string> SafetensorsFile::names() const {
     return names;
 }
 
-bool SafetensorsFile::is_ours() const {
-    const Node* metadata = header_.find(metadata_key);
-    const Node* name = metadata != nullptr && metadata->is_map() ? metadata->find(writer_key) : nullptr;
-    return name != nullptr && name->is_text() && name->as_text() == writer;
-}
-
 std::optional<StoredTensor> SafetensorsFile::find(const std::string& name) const {
     const Node* entry = header_.find(name);
     if (entry == nullptr || name == metadata_key) return std::nullopt;
@@ -83,7 +77,7 @@ std::optional<StoredTensor> SafetensorsFile::find(const std::string& name) const
 }
 
 void write_safetensors(std::ostream& out, const std::vector<NamedTensor>& tensors) {
-    Node::Map entries{{std::string(metadata_key), Node::Map{{std::string(writer_key), std::string(writer)}}}};
+    Node::Map entries = our_metadata();
     std::uint64_t offset = 0;
     for (const NamedTensor& tensor : tensors) {
         const std::uint64_t end = offset + tensor.values.size_bytes();
@@ -101,6 +95,12 @@ void write_safetensors(std::ostream& out, const std::vector<NamedTensor>& tensor
         out.write(reinterpret_cast<const char*>(tensor.values.data()),
                   static_cast<std::streamsize>(tensor.values.size_bytes()));
     }
+}
+
+bool is_our_safetensors(std::string_view text) {
+    const std::string header = to_json(our_metadata());
+    return text.size() > sizeof(std::uint64_t) &&
+           text.substr(sizeof(std::uint64_t)).starts_with(header.substr(0, header.rfind("\n}")));
 }
 
 }  // namespace qboard::io

@@ -30,8 +30,6 @@ public:
 
     const Place& place() const { return header_.place(); }
     std::vector<std::string> names() const;
-    /// Whether `write_safetensors` made it.
-    bool is_ours() const;
     std::optional<StoredTensor> find(const std::string& name) const;
 
 private:
@@ -47,5 +45,8 @@ struct NamedTensor {
 };
 
 void write_safetensors(std::ostream& out, const std::vector<NamedTensor>& tensors);
+
+/// Whether `write_safetensors` made a file of these bytes.
+bool is_our_safetensors(std::string_view text);
 
 }  // namespace qboard::io

@@ -5,8 +5,9 @@
 
 namespace qboard::report {
 
-/// A bar with the time left, on standard error if that is a terminal. Work that ends within a second shows nothing,
-/// and nor does a bar inside another, in this process or a worker.
+/// A line on standard error, if that is a terminal and the program has run for a second. A timer draws it, so it moves
+/// in work that reports nothing. Of bars inside one another it shows the outermost that knows its share, with the time
+/// left, or else the innermost with the time so far. Worker processes show nothing.
 class ProgressBar {
 public:
     explicit ProgressBar(std::string label);
@@ -15,16 +16,19 @@ public:
     ProgressBar& operator=(const ProgressBar&) = delete;
 
     /// The share of the work that is done, from 0 to 1.
-    void update(double share);
+    void update(double share) { share_ = share; }
+    /// Whether bars are drawn at all.
+    static bool is_shown();
+    /// Clears the line and draws no more, so that a result can be printed.
+    static void hide();
 
 private:
-    using Clock = std::chrono::steady_clock;
+    static void draw(int signal);
 
     std::string label_;
-    bool is_shown_;
-    bool is_drawn_ = false;
-    Clock::time_point start_ = Clock::now();
-    Clock::time_point next_draw_ = start_ + std::chrono::seconds(1);
+    volatile double share_ = 0;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    const ProgressBar* outer_;
 };
 
 }  // namespace qboard::report

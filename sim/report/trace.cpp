@@ -55,6 +55,14 @@ std::vector<std::string> trace_kinds() {
     return names;
 }
 
+std::vector<std::string> trace_files(const TraceOptions& options) {
+    std::vector<std::string> files;
+    for (const Kind& kind : kinds) {
+        if (std::ranges::count(options.kinds, kind.name) > 0) files.emplace_back(kind.file);
+    }
+    return files;
+}
+
 std::string operation_name(const isa::Operation& operation) {
     constexpr std::array<const char*, std::variant_size_v<isa::Operation>> names{
         "transfer", "multiply", "requantize", "convert", "inspect", "select",
@@ -96,7 +104,6 @@ Tracer::Tracer(const TraceOptions& options, const cost::CostModel& model, std::v
     context_ = std::make_unique<TraceContext>(
         TraceContext{model, std::move(layer_names), std::move(is_traced), unit_names(model.config())});
     for (const Kind& kind : kinds) {
-        folder.retire(kind.file);
         if (std::ranges::count(options.kinds, kind.name) > 0)
             writers_.push_back(kind.make(*context_, folder.open(kind.file)));
     }

@@ -14,7 +14,7 @@ namespace qboard::report {
 struct TraceContext;
 class TraceWriter;
 
-/// Streams what a board does to the trace files of a run, and retires the traces of an earlier one.
+/// Streams what a board does to the trace files of a run.
 class Tracer : public cost::TraceSink {
 public:
     /// `layer_names` are by the layer numbers of commands. Refuses a pattern that matches none of them.

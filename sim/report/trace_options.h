@@ -14,4 +14,7 @@ struct TraceOptions {
 
 std::vector<std::string> trace_kinds();
 
+/// The names of the files that these options write.
+std::vector<std::string> trace_files(const TraceOptions& options);
+
 }  // namespace qboard::report

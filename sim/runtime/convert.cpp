@@ -136,8 +136,6 @@ public:
             shape.back() = blocks;
             write_array(folder, "scales.npy", io::NpyType::uint8, shape, shifts.first(graph::elements_of(shape)));
         }
-        folder.retire("bits.npy");
-        folder.retire("scales.npy");
         return report(noise > 0 && signal > 0 ? Node(static_cast<double>(10 * std::log10(signal / noise))) : Node());
     }
 
@@ -213,6 +211,14 @@ private:
 }  // namespace
 
 Node convert(const ConvertOptions& options, io::OutputFolder& folder) {
+    const numeric::Format format = checked_format(options).format;
+    const io::NpyFile input(options.file);
+    // Whatever the format, an input of one of these names would pass for a part of the result.
+    for (const char* name : {"bits.npy", "scales.npy"}) io::refuse_if_input(folder.path() / name);
+    for (const char* name : {"codes.npy", "values.npy", "report.json"}) folder.open(name);
+    if (format.kind == numeric::FormatKind::minifloat) folder.open("bits.npy");
+    if (format.is_block_scaled()) folder.open("scales.npy");
+    folder.check_inputs();
     Node report = Conversion(options).write(folder);
     folder.open("report.json") << io::to_json(report);
     return report;

@@ -63,6 +63,23 @@ private:
     std::string_view rest_;
 };
 
+/// Shows how far a batch has come, by its layers.
+class LayerProgress : public cost::TraceSink {
+public:
+    explicit LayerProgress(std::size_t layers) : layers_(static_cast<double>(layers)) {}
+
+    void queued(std::uint64_t /*cycle*/, const isa::Command& /*command*/) override {}
+    void started(std::uint64_t /*cycle*/, const isa::Command& /*command*/, const cost::Cost& /*cost*/) override {}
+    void finished(std::uint64_t /*cycle*/, const isa::Command& /*command*/) override {}
+    void spent(std::uint64_t /*begin*/, std::uint64_t /*end*/, std::uint32_t /*layer*/,
+               std::optional<cost::Stall> /*stall*/) override {}
+    void layer_ended(std::uint64_t /*cycle*/, std::uint32_t layer) override { bar_.update(layer / layers_); }
+
+private:
+    double layers_;
+    report::ProgressBar bar_{"timing"};
+};
+
 /// Generates the program and drops it, so that a layer too large for the board is refused before any long work.
 void check_fit(const graph::Plan& plan, const compiler::Schedule& schedule) {
     compiler::require_every_tile(plan, schedule);
@@ -161,6 +178,8 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
 Timing time_batch(const graph::Plan& plan, const compiler::Schedule& schedule, cost::TraceSink* trace) {
     Driver driver(schedule, board::Mode::timing);
     if (trace != nullptr) compiler::require_every_tile(plan, schedule);
+    LayerProgress progress(plan.layers.size());
+    if (trace == nullptr && report::ProgressBar::is_shown()) trace = &progress;
     Timing timing{.layers = driver.time(plan, trace)};
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
         if (const auto original = schedule.layers[id].repeats) timing.layers[id] = timing.layers[*original];

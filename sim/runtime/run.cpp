@@ -6,6 +6,7 @@
 
 #include "sim/import/board.h"
 #include "sim/quant/plan/retry.h"
+#include "sim/report/progress.h"
 #include "sim/report/summary.h"
 #include "sim/report/trace.h"
 #include "sim/runtime/findings.h"
@@ -18,7 +19,7 @@ OutputListener output_writer(const graph::Graph& network, const Dataset& inputs,
     for (const graph::Output& output : network.outputs) {
         graph::Shape shape = network.layers[output.layer].shape;
         if (!inputs.is_bare) shape.insert(shape.begin(), inputs.samples.count);
-        files.push_back(&folder.open(outputs_name(files.size())));
+        files.push_back(&folder.open(io::outputs_name(files.size())));
         io::write_npy_header(*files.back(), io::NpyType::float32, shape);
     }
     return [files](const Sample& sample) {
@@ -36,10 +37,6 @@ std::vector<std::string> layer_names(const graph::Graph& graph) {
 }
 
 }  // namespace
-
-std::string outputs_name(std::size_t index) {
-    return index == 0 ? "outputs.npy" : fmt::format("outputs.{}.npy", index);
-}
 
 void check_options(const RunOptions& options, const quant::Settings& settings) {
     if (options.inputs.empty() && !options.labels.empty() && !options.timing_only) {
@@ -59,18 +56,29 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     const cost::BoardConfig board = import::load_board(options.board, options.overrides.board);
     const Workload workload = load_workload(options);
     check_options(options, workload.settings);
-    const compiler::Schedule schedule = compile(workload.declared, board, options.batch);
+    std::optional<RunData> data;
+    if (options.computes_values()) data = open_data(workload, options);
+
+    // Every file is opened before the work, so that one in the way is refused at once.
+    OutputListener writer;
+    if (folder != nullptr) {
+        if (data) writer = output_writer(workload.network, data->inputs, *folder);
+        for (const char* name : {"report.json", "layers.csv"}) folder->open(name);
+        for (const std::string& name : report::trace_files(options.trace)) folder->open(name);
+        folder->check_inputs();
+    }
+    const compiler::Schedule schedule = [&] {
+        const report::ProgressBar bar("compiling");
+        return compile(workload.declared, board, options.batch);
+    }();
 
     std::optional<report::Tracer> tracer;
     if (folder != nullptr) tracer.emplace(options.trace, schedule.model, layer_names(workload.declared.graph), *folder);
     cost::TraceSink* trace = tracer ? tracer->sink() : nullptr;
 
     io::Node report;
-    if (options.computes_values()) {
-        const RunData data = open_data(workload, options);
-        const OutputListener writer =
-            folder != nullptr ? output_writer(workload.network, data.inputs, *folder) : nullptr;
-        const Evaluation evaluation = evaluate(workload, schedule, data, options.jobs, writer, trace);
+    if (data) {
+        const Evaluation evaluation = evaluate(workload, schedule, *data, options.jobs, writer, trace);
         report = report_of(workload, board, schedule, evaluation.timing, &evaluation.values);
     } else {
         report = report_of(workload, board, schedule, time_batch(workload.declared, schedule, trace), nullptr);
@@ -79,9 +87,6 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     if (folder != nullptr) {
         folder->open("report.json") << io::to_json(report);
         folder->open("layers.csv") << report::layers_csv(report);
-        // An earlier run's outputs would pass for this one's.
-        for (std::size_t index = 0; std::filesystem::exists(folder->path() / outputs_name(index)); ++index)
-            folder->retire(outputs_name(index));
     }
     return report;
 }

@@ -9,9 +9,6 @@ namespace qboard::runtime {
 /// All of `qboard run`. Returns the report, and writes the run's files to `folder` if there is one, without committing.
 io::Node run(const RunOptions& options, io::OutputFolder* folder = nullptr);
 
-/// The file that holds one of the network's outputs.
-std::string outputs_name(std::size_t index);
-
 /// Refuses options that contradict each other or the quantization.
 void check_options(const RunOptions& options, const quant::Settings& settings);
 

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "sim/io/error.h"
+#include "sim/io/mapped_file.h"
 #include "sim/runtime/interruption.h"
 
 namespace qboard::runtime {
@@ -23,9 +24,22 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+/// An input that changed underfoot spoils a result, and can cause any failure.
+std::string produce_from_steady_inputs(const Producer& produce, std::int64_t index) {
+    std::string result;
+    try {
+        result = produce(index);
+    } catch (const std::exception&) {
+        io::require_unchanged_inputs();
+        throw;
+    }
+    io::require_unchanged_inputs();
+    return result;
+}
+
 Outcome attempt(const Producer& produce, std::int64_t index) {
     try {
-        return {Outcome::Kind::result, produce(index)};
+        return {Outcome::Kind::result, produce_from_steady_inputs(produce, index)};
     } catch (const io::InputError& error) {
         return {Outcome::Kind::input_error, error.what()};
     } catch (const std::bad_alloc&) {
@@ -132,7 +146,7 @@ void map_in_order(std::int64_t count, int jobs, const Producer& produce,
                   const std::function<void(std::int64_t, std::string_view)>& consume) {
     jobs = static_cast<int>(std::min<std::int64_t>(jobs, count));
     if (jobs <= 1) {
-        for (std::int64_t index = 0; index < count; ++index) consume(index, produce(index));
+        for (std::int64_t index = 0; index < count; ++index) consume(index, produce_from_steady_inputs(produce, index));
         return;
     }
     // Workers take turns, and each has a few indices in hand so that it need not wait for the others.

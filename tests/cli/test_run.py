@@ -103,7 +103,7 @@ def test_names_stay_text_in_layers_csv(qboard):
 def test_a_timing_run_says_so_and_retires_old_outputs(qboard):
     qboard.outputs("fashion_cnn", np.zeros((1, 1, 28, 28)))
     assert "timing only" in qboard("run", "fashion_cnn", "--out", "out")
-    assert sorted(os.listdir(qboard.folder / "out")) == ["layers.csv", "report.json"]
+    assert sorted(os.listdir(qboard.folder / "out")) == [".qboard-results", "layers.csv", "report.json"]
 
 
 def test_every_preset_runs_and_fits_its_schema(qboard):
@@ -129,6 +129,53 @@ def test_a_long_run_shows_progress_at_a_terminal_only(qboard):
         process.kill()
     assert b"left" in shown
     assert qboard.call("demo").stderr.count("\r") == 0
+
+
+def test_a_long_run_without_values_shows_progress_too(qboard):
+    terminal, device = pty.openpty()
+    long = [qboard.program, "run", "resnet50", "--board", "server", "--batch", "20000"]
+    with subprocess.Popen(long, stderr=device, stdout=subprocess.DEVNULL) as process:
+        os.close(device)
+        shown = os.read(terminal, 1000)
+        process.kill()
+    assert b"left" in shown or b"so far" in shown
+
+
+def test_work_that_reports_nothing_shows_its_time(qboard):
+    """Writing to a pipe waits for a reader, and there is none."""
+    os.mkfifo(qboard.folder / "pipe.yaml")
+    terminal, device = pty.openpty()
+    waiting = [qboard.program, "import", "fashion_cnn", "-o", qboard.folder / "pipe.yaml"]
+    with subprocess.Popen(waiting, stderr=device) as process:
+        os.close(device)
+        shown = os.read(terminal, 1000)
+        process.kill()
+    assert b"so far" in shown
+
+
+@pytest.mark.parametrize("options", ["--input random --samples 5000 -j 2", "--trace dram", "--trace vcd,perfetto"])
+def test_a_limit_on_file_size_is_named(qboard, options):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    network = qboard.network([64], "type: dense, outputs: 64") if "input" in options else "resnet18"
+    message = qboard.refusal("run", network, *options.split(), "--out", "out", preexec_fn=limit)
+    assert "File too large" in message
+    assert "ulimit -f" in message
+    assert not os.listdir(qboard.folder / "out")
+
+
+@pytest.mark.parametrize("key", ["nope.format", "nope.weights.format", "no.such.layer.activations.format"])
+def test_an_unknown_layer_gets_one_short_line(qboard, key):
+    message = qboard.refusal("run", "bert_base", "--set", f"quant.layers.{key}=int4")
+    assert "no layer" in message
+    assert len(message) < 250
+
+
+def test_a_size_that_the_network_lacks_is_refused(qboard):
+    (qboard.folder / "net.csv").write_text("a,4,4,4")
+    for network in "fashion_cnn", "net.csv":
+        assert qboard.refusal("run", network, "--dim", "tokens=8").startswith("--dim tokens")
 
 
 BAD_NETWORKS = {

@@ -42,7 +42,7 @@ def test_import_replaces_its_own_weights_but_no_checkpoint(qboard):
         qboard("import", network, "-o", "model.yaml")
     save_file({"precious": np.ones(3)}, qboard.folder / "model.safetensors")
     before = contents(qboard.folder)
-    assert qboard.refusal("import", network, "-o", "model.yaml").startswith("./model.safetensors")
+    assert qboard.refusal("import", network, "-o", "model.yaml").startswith("model.safetensors")
     assert contents(qboard.folder) == before
 
 

@@ -111,6 +111,28 @@ def test_a_damaged_record_is_not_believed(qboard):
     assert qboard.records() > 12
 
 
+def test_no_result_is_kept_from_data_that_changed_in_use(qboard, wait_until):
+    """With a retry on overflow, every point reads the samples."""
+    images = np.random.default_rng(0).normal(size=(300, 1, 28, 28)).astype("f4")
+    path = qboard.folder / "x.npy"
+    np.save(path, images)
+    np.save(qboard.folder / "y.npy", np.arange(300) % 10)
+    sweep = {"network": "net.yaml", "input": "x.npy", "labels": "y.npy", "quant": "power_of_two"}
+    sweep |= {
+        "set": {"quant.activations.on_overflow": "retry"},
+        "axes": {"board.mac_array.rows": {"from": 8, "to": 19}},
+    }
+    with qboard.start("sweep", qboard.write("sweep.yaml", sweep), "--out", "out", "-j", 1) as process:
+        wait_until(qboard.records)
+        process.send_signal(signal.SIGSTOP)
+        np.save(path, images[::-1])
+        process.send_signal(signal.SIGCONT)
+        assert "x.npy: this file changed" in process.communicate()[1]
+    assert process.returncode == 2
+    np.save(path, images)
+    assert_resumes(qboard, sweep, 12)
+
+
 def test_no_result_outlives_a_change_of_its_inputs(qboard):
     random = np.random.default_rng(0)
 

@@ -34,7 +34,7 @@ def cluster():
 def test_an_array_gives_the_same_file(qboard, cluster):
     qboard.launcher = cluster
     out = "it's; touch gotcha $(touch gotcha) 100%j"
-    sweep = SWEEP | {"input": "random", "slurm": {"tasks": 3, "options": ["--time=5"]}}
+    sweep = SWEEP | {"input": "random", "slurm": {"tasks": 3, "options": ["--time=5", "--parsable"]}}
     qboard.sweep(sweep, "--slurm", out=out)
     qboard.sweep(sweep, out="here")
     assert qboard.results(out) == qboard.results("here")
@@ -65,6 +65,19 @@ def test_ctrl_c_cancels_the_array(qboard, cluster, wait_until):
             process.send_signal(signal.SIGINT)
         assert process.wait() == -signal.SIGINT
     assert not queue()
+
+
+@pytest.mark.parametrize(
+    ("said", "status"), [("12", 0), ("12;cluster", 1), ("sbatch: a notice\n12", 1), ("a notice", 0)]
+)
+def test_any_form_of_acceptance_is_one(qboard, said, status):
+    """With --parsable, sbatch prints the job's number alone. Its status is that of the worst task."""
+    script = 'for job; do :; done\nSLURM_ARRAY_TASK_ID=1 sh "$job" >/dev/null\n'
+    qboard.write("bin/sbatch", f"#!/bin/sh\n{script}echo '{said}'\nexit {status}").chmod(0o755)
+    path = qboard.write("sweep.yaml", SWEEP | {"slurm": {"tasks": 1, "options": ["--parsable"]}})
+    env = os.environ | {"PATH": f"{qboard.folder}/bin:{os.environ['PATH']}"}
+    qboard("sweep", path, "--out", "out", "--slurm", env=env)
+    assert [row["status"] for row in qboard.rows("out/results.csv")] == ["infeasible"] * 2 + ["ok"] * 6
 
 
 def test_a_host_without_slurm_says_so(qboard):

@@ -66,15 +66,20 @@ def test_a_trace_cut_short(folder, finished, name):
     assert f"{name}: not a whole trace" in refusal(folder)
 
 
-def test_a_full_disk(folder, monkeypatch):
+def test_a_page_of_the_users_own_is_in_the_way(folder):
+    assert "report.html: this file is in the way" in refusal(folder)
+
+
+def test_a_full_disk(finished, tmp_path, monkeypatch):
     def write_bytes(path, data):
         path.write_text("half")
-        if path.suffix == ".html":
+        if data.startswith(b"<!DOCTYPE html>"):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(Path, "write_bytes", write_bytes)
-    assert "No space left on device" in refusal(folder)
-    assert not (folder / "figures").exists()
+    shutil.copy(finished / "report.json", tmp_path)
+    assert "No space left on device" in refusal(tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["report.json"]
 
 
 @pytest.mark.parametrize(

@@ -40,17 +40,21 @@ def plot(path: Path) -> Path:
     """Writes the page and the figures for a run or a sweep, beside its results, and returns the page's path."""
     results = _find_results(path)
     # Imported late: matplotlib and pandas take most of a second, which help and errors need not wait for.
-    from qboard_plot.page.output import save
+    from qboard_plot.page.output import require_free, save
 
     if results.suffix.lower() == ".csv":
         from qboard_plot.page.sweep import sweep_page
         from qboard_plot.read.sweep import read_sweep
 
-        return save(sweep_page(read_sweep(results)), results.parent)
+        sweep = read_sweep(results)
+        require_free(results.parent)
+        return save(sweep_page(sweep), results.parent)
     from qboard_plot.page.run import run_page
     from qboard_plot.read.run import read_run
 
-    return save(run_page(read_run(results)), results.parent)
+    run = read_run(results)
+    require_free(results.parent)
+    return save(run_page(run), results.parent)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

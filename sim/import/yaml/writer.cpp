@@ -26,15 +26,6 @@ void add_tensors(const Layer& layer, std::vector<io::NamedTensor>& tensors) {
     }
 }
 
-/// The user did not name the weights' file, so it must not replace a checkpoint that happens to have that name.
-void refuse_to_replace_checkpoint(const std::filesystem::path& path) {
-    // Looking at the file does not make it an input.
-    const io::InputWatch unheard([](const std::filesystem::path&, std::string_view) {});
-    if (std::error_code ignored; !std::filesystem::exists(path, ignored) || io::SafetensorsFile(path).is_ours()) return;
-    throw io::InputError(io::place_of(path),
-                         "the network's weights would replace this file; give the YAML another name");
-}
-
 }  // namespace
 
 void save_network(const graph::Graph& graph, const std::filesystem::path& path) {
@@ -64,15 +55,15 @@ void save_network(const graph::Graph& graph, const std::filesystem::path& path) 
     }
 
     Node::Map root{{"version", network_format_version}, {"name", graph.name}, {"inputs", inputs}, {"outputs", outputs}};
-    io::OutputFolder folder(path.parent_path());
+    io::OutputFiles files;
+    std::ostream& yaml = files.open(path, io::FileKind::network);
     if (!tensors.empty()) {
-        refuse_to_replace_checkpoint(folder.path() / weights_name);
         root.emplace_back("weights", weights_name.native());
-        io::write_safetensors(folder.open(weights_name), tensors);
+        io::write_safetensors(files.open(path.parent_path() / weights_name, io::FileKind::weights), tensors);
     }
     root.emplace_back("layers", layers);
-    folder.open(path.filename()) << io::to_yaml(root);
-    folder.commit();
+    yaml << io::to_yaml(root);
+    files.commit();
 }
 
 }  // namespace qboard::import

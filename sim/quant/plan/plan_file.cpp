@@ -38,7 +38,8 @@ void save_plan(const std::filesystem::path& path, const graph::Graph& network, c
                                 {"checksum", checksum(layers)},
                                 {"settings", resolved_settings(settings)},
                                 {"layers", layers}};
-    io::write_file(path, "# A qboard quantization plan. Run it with --quant.\n" + io::to_yaml(file));
+    io::write_file(path, "# A qboard quantization plan. Run it with --quant.\n" + io::to_yaml(file),
+                   io::FileKind::plan);
 }
 
 bool is_saved_plan(const Node& file) {

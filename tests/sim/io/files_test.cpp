@@ -50,6 +50,14 @@ std::string text_of(const fs::path& path) { return std::string(MappedFile(path).
 
 std::ptrdiff_t files_in(const fs::path& folder) { return std::distance(fs::directory_iterator(folder), {}); }
 
+constexpr std::string_view plan = "# A qboard quantization plan.";
+
+void write_results(const fs::path& folder, const std::vector<std::string>& names, std::string_view content) {
+    OutputFolder out(folder);
+    for (const std::string& name : names) out.open(name) << content;
+    out.commit();
+}
+
 /// While it lives, writes past a small size fail as they do on a full disk.
 struct FullDisk {
     FullDisk() {
@@ -137,43 +145,63 @@ TEST_CASE("safetensors files are read and written") {
 
 TEST_CASE("Results appear together, and only on commit") {
     const ScratchFolder folder;
-    folder.write("a", "old");
-    folder.write("stale", "old");
+    write_results(folder.path(), {"a", "stale"}, "old");
     OutputFolder(folder.path()).open("a") << "abandoned";
-    CHECK(files_in(folder.path()) == 2);
+    CHECK(files_in(folder.path()) == 3);
 
     OutputFolder out(folder.path());
-    out.open("a") << "new";
-    out.retire("a");
-    out.retire("stale");
+    out.open("a") << "123456789";
     CHECK(text_of(folder / "a") == "old");
     out.commit();
-    CHECK(text_of(folder / "a") == "new");
-    CHECK(files_in(folder.path()) == 1);
+    CHECK(text_of(folder / "a") == "123456789");
+    CHECK(files_in(folder.path()) == 2);
+    // The published check value of CRC-32.
+    CHECK(read_manifest(folder.path()) == Manifest{{"a", 0xCBF43926}});
+}
+
+TEST_CASE("A file that appears during the work is not replaced") {
+    const ScratchFolder folder;
+    OutputFolder out(folder.path());
+    out.open("a") << "new";
+    folder.write("a", "mine");
+    CHECK_THROWS_WITH(out.commit(), Mentions("a: this file is in the way"));
+    CHECK(text_of(folder / "a") == "mine");
+}
+
+TEST_CASE("A manifest names nothing outside its folder") {
+    const ScratchFolder folder;
+    const fs::path outside = folder.write("outside", "123456789");
+    fs::create_directories(folder / "out/figures");
+    folder.write("out/.qboard-results",
+                 "cbf43926 ../outside\ncbf43926 figures/../../outside\ncbf43926 " + outside.string() + "\n");
+    write_results(folder / "out", {"a"}, "new");
+    CHECK(fs::exists(outside));
 }
 
 TEST_CASE("A failed write leaves the earlier files whole") {
     const ScratchFolder folder;
-    const fs::path path = folder.write("a", "old");
-    const std::string large(100'000, 'x');
-    CHECK_THAT(error_on_full_disk([&] { write_file(path, large); }), Mentions("a: cannot write here (File too large)"));
+    write_results(folder.path(), {"a"}, plan);
+    const fs::path path = folder / "a";
+    const std::string large(200'000, 'x');
+    CHECK_THAT(error_on_full_disk([&] { write_file(path, large, FileKind::plan); }),
+               Mentions("a: cannot write here (File too large)"));
     CHECK_THAT(error_on_full_disk([&] {
                    OutputFolder out(folder.path());
                    out.open("a") << "new";
                    out.open("b") << large;
                    out.commit();
                }),
-               Mentions("b: cannot write here"));
-    CHECK(text_of(path) == "old");
-    CHECK(files_in(folder.path()) == 1);
+               Mentions("b: cannot write here (File too large)"));
+    CHECK(text_of(path) == plan);
+    CHECK(files_in(folder.path()) == 2);
     CHECK_THROWS_WITH(OutputFolder(path / "inner"), Mentions("cannot write here"));
-    CHECK_THROWS_WITH(write_file(folder.path(), ""), Mentions("Is a directory"));
+    CHECK_THROWS_WITH(write_file(folder.path(), "", FileKind::plan), Mentions("Is a directory"));
 }
 
 TEST_CASE("Writing through a link keeps the link") {
     const ScratchFolder folder;
-    fs::create_symlink(folder.write("a", "old"), folder / "link");
-    write_file(folder / "link", "new");
+    fs::create_symlink(folder.write("a", plan), folder / "link");
+    write_file(folder / "link", "new", FileKind::plan);
     CHECK(text_of(folder / "a") == "new");
 }
 

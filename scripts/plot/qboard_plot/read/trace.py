@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from qboard_plot.arrays import Floats
+from qboard_plot.manifest import belongs_to_run
 from qboard_plot.read.fields import InputError
 from qboard_plot.text import printable
 
@@ -91,7 +92,7 @@ def _reduce(commands: Iterator[_Command], cycles: float) -> Trace:
 
 def read_trace(folder: Path, cycles: float, clock_mhz: float) -> Trace | None:
     """From trace.csv or else trace.perfetto.json, or None if the run left neither."""
-    path = next((path for path in (folder / "trace.csv", folder / "trace.perfetto.json") if path.exists()), None)
+    path = next(filter(belongs_to_run, (folder / "trace.csv", folder / "trace.perfetto.json")), None)
     if path is None or cycles == 0:
         return None
     with path.open(encoding="utf-8-sig", newline="") as lines:
