@@ -1,6 +1,22 @@
 qboard_folder_library(numeric PRIVATE PkgConfig::HIGHWAY)
 
-qboard_folder_library(isa PUBLIC qboard_numeric)
+qboard_folder_library(common PUBLIC qboard_numeric)
+
+# A unit's folder has two halves. Its timing and datapath, which the compiler uses, are a library of the folder's name.
+# Its SystemC module, FOLDER/FOLDER.cpp, goes into qboard_units with the memories' modules.
+file(GLOB modules CONFIGURE_DEPENDS memory/sram.cpp memory/*_memory.cpp)
+qboard_folder_library(memory WITHOUT ${modules} PUBLIC qboard_common)
+qboard_find_units(units ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+foreach(unit IN LISTS units)
+    set(module ${CMAKE_CURRENT_SOURCE_DIR}/${unit}/${unit}.cpp)
+    qboard_folder_library(${unit} WITHOUT ${module} PUBLIC qboard_memory)
+    list(APPEND modules ${module})
+endforeach()
+target_link_libraries(qboard_quantization_unit PRIVATE PkgConfig::HIGHWAY)
+target_link_libraries(qboard_vector_unit PUBLIC qboard_quantization_unit)
+
+list(TRANSFORM units PREPEND qboard_)
+qboard_folder_library(isa PUBLIC ${units})
 
 qboard_folder_library(cost PUBLIC qboard_isa)
 
@@ -10,6 +26,7 @@ if(QBOARD_SYSTEMC_API MATCHES "cxx([0-9]+L)")
     target_compile_definitions(qboard_fabric PUBLIC SC_CPLUSPLUS=${CMAKE_MATCH_1})
 endif()
 
-qboard_folder_library(units PUBLIC qboard_fabric)
+qboard_library(units "${modules}" PUBLIC qboard_fabric)
 
 qboard_folder_library(board PUBLIC qboard_units)
+set_source_files_properties(board/core.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

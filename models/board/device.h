@@ -3,7 +3,7 @@
 #include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
 
-#include "models/board/device_core.h"
+#include "models/board/host_interface.h"
 
 namespace qboard::board {
 
@@ -12,26 +12,26 @@ template <unsigned register_bus_bits = 32, unsigned memory_bus_bits = register_b
 class Device : public sc_core::sc_module {
 public:
     /// Addresses are the offsets of `registers.h`.
-    tlm_utils::simple_target_socket<DeviceCore, register_bus_bits> registers{"registers"};
+    tlm_utils::simple_target_socket<HostInterface, register_bus_bits> registers{"registers"};
     /// Fetches commands and moves tensors.
     tlm_utils::simple_initiator_socket<Device, memory_bus_bits> memory{"memory"};
     /// High while an enabled interrupt is pending. It may stay unbound.
-    DeviceCore::InterruptPort interrupt{"interrupt"};
+    HostInterface::InterruptPort interrupt{"interrupt"};
 
     /// Its clock runs at `config.clock_mhz`.
     Device(const sc_core::sc_module_name& name, const cost::BoardConfig& config)
-        : sc_module(name), core_("core", config, memory, interrupt) {
-        registers.register_b_transport(&core_, &DeviceCore::access_registers);
-        registers.register_transport_dbg(&core_, &DeviceCore::debug_registers);
+        : sc_module(name), interface_("interface", config, memory, interrupt) {
+        registers.register_b_transport(&interface_, &HostInterface::access_registers);
+        registers.register_transport_dbg(&interface_, &HostInterface::debug_registers);
     }
 
     /// Reads or writes at an address as commands give it, with `transport_dbg`. Returns the number of bytes served.
     std::size_t debug_memory(tlm::tlm_command command, std::uint64_t address, std::span<std::byte> bytes) {
-        return core_.debug_memory(command, address, bytes);
+        return interface_.debug_memory(command, address, bytes);
     }
 
 private:
-    DeviceCore core_;
+    HostInterface interface_;
 };
 
 }  // namespace qboard::board

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/cost/activity.h"
-#include "models/isa/command_fields.h"
+#include "models/common/activity.h"
+#include "models/format_controller/commands.h"
 
 // The structs that registers show. A change here needs a new `encoding_version`.
 namespace qboard::isa {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "models/cost/activity.h"
+#include "models/common/activity.h"
 #include "models/numeric/selection.h"
 
 // The registers of a `Device`, as software sees them.

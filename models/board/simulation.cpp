@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "models/board/board.h"
-#include "models/fabric/dram.h"
-#include "models/fabric/interconnect.h"
+#include "models/board/chip.h"
 #include "models/fabric/private_kernel.h"
+#include "models/memory/local_memory.h"
 
 namespace qboard::board {
 namespace {
@@ -13,16 +12,13 @@ namespace {
 struct Platform {
     // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
     Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
-        : board("board", config, mode, fabric::Clock(sc_core::sc_time::from_value(1))),
-          interconnect("interconnect", board.arbiter()),
-          dram("dram", dram_bytes, mode == Mode::values) {
-        board.connect(interconnect);
-        interconnect.memory.bind(dram.socket);
+        : chip("chip", config, mode, fabric::Clock(sc_core::sc_time::from_value(1))),
+          main_memory("memory", chip.arbiter(), dram_bytes, mode == Mode::values) {
+        chip.connect(main_memory);
     }
 
-    Board board;
-    fabric::Interconnect interconnect;
-    fabric::Dram dram;
+    Chip chip;
+    memory::LocalMemory main_memory;
 };
 
 }  // namespace
@@ -40,14 +36,14 @@ Simulation::Simulation(const cost::BoardConfig& config, Mode mode, std::uint64_t
 
 Simulation::~Simulation() {
     const fabric::PrivateKernel::Use use(kernel_->context);
-    kernel_->platform->board.processor().shut_down();
+    kernel_->platform->chip.core().processor().shut_down();
     kernel_->context.run();
     kernel_->platform.reset();
 }
 
 std::vector<cost::Activity> Simulation::run(const isa::Program& program, cost::TraceSink* trace) {
     const fabric::PrivateKernel::Use use(kernel_->context);
-    units::CommandProcessor& processor = kernel_->platform->board.processor();
+    CommandProcessor& processor = kernel_->platform->chip.core().processor();
     processor.launch(program, trace);
     kernel_->context.run();
     if (processor.is_busy()) {
@@ -58,7 +54,7 @@ std::vector<cost::Activity> Simulation::run(const isa::Program& program, cost::T
 }
 
 std::span<std::byte> Simulation::dram(std::uint64_t address, std::uint64_t size) {
-    return kernel_->platform->dram.bytes(address, size);
+    return kernel_->platform->main_memory.bytes(address, size);
 }
 
 void Simulation::read(std::uint64_t address, std::span<std::byte> bytes) {
@@ -70,7 +66,11 @@ void Simulation::write(std::uint64_t address, std::span<const std::byte> bytes) 
 }
 
 numeric::Selection Simulation::selection(std::uint32_t entry) {
-    return kernel_->platform->board.formats().selection(entry);
+    return kernel_->platform->chip.core().formats().selection(entry);
+}
+
+std::uint64_t Simulation::rounded_elements(isa::Queue queue) const {
+    return kernel_->platform->chip.core().unit(queue).rounded_elements();
 }
 
 }  // namespace qboard::board

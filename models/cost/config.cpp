@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace qboard::cost {
 namespace {
@@ -27,12 +26,6 @@ std::int64_t BoardConfig::scratchpad_banks() const {
     const std::int64_t arrays = (mac_array.rows + mac_array.cols) * mac_array.count;
     const std::int64_t bytes = arrays + quantizer.lanes + 3 * vector_lanes() + bus_bytes();
     return power_of_two_from(static_cast<double>(bytes) / static_cast<double>(scratchpad.bank_bytes));
-}
-
-double BoardConfig::peak_dram_bytes_per_cycle() const {
-    if (dram.bytes_per_cycle) return *dram.bytes_per_cycle;
-    if (dram.part.ideal) return std::numeric_limits<double>::infinity();
-    return static_cast<double>(2 * dram.channels * dram.part.bus_bits) / 8 / cycles_per_dram_clock();
 }
 
 }  // namespace qboard::cost

@@ -1,30 +1,24 @@
 #pragma once
 
-#include "models/cost/activity.h"
+#include <tuple>
+
+#include "models/common/meter.h"
 #include "models/cost/config.h"
-#include "models/cost/dram_timing.h"
-#include "models/cost/energy.h"
 
 namespace qboard::cost {
 
-/// What a command needs. It takes `latency` and then `cycles` if nothing else runs, and longer if it must share.
-struct Cost {
-    double cycles = 0;
-    double latency = 0;
-    /// Cycles for which it would keep each shared resource fully busy. None is above `cycles`.
-    double dram_cycles = 0;
-    double bus_cycles = 0;
-    double scratchpad_cycles = 0;
-    /// Without leakage.
-    double energy_pj = 0;
-};
-
-/// Prices commands, for the units and for the mapper alike. It never sees data.
+/// Every unit's timing model, set up for one board. The mapper prices commands through it, and each unit's module
+/// holds a copy of its own part, so one price serves both. It never sees data.
 class CostModel {
 public:
     explicit CostModel(const BoardConfig& config);
 
     const BoardConfig& config() const { return config_; }
+    const Circuits& circuits() const { return circuits_; }
+    template <class Timing>
+    const Timing& timing() const {
+        return std::get<Timing>(timings_);
+    }
 
     /// Adds the command's events and energy to `activity`, if there is one.
     Cost price(const isa::Operation& operation, Activity* activity = nullptr) const;
@@ -39,15 +33,15 @@ public:
     ByComponent area_mm2() const;
 
 private:
-    class Pricing;
+    template <class... Rows>
+    static std::tuple<typename Rows::Timing...> timings_of(const std::tuple<Rows...>& /*table*/,
+                                                           const BoardConfig& config) {
+        return {Rows::Timing::of(config)...};
+    }
 
     BoardConfig config_;
-    DramTiming dram_;
-    EventEnergy energy_;
-    double bus_bytes_;
-    std::uint64_t banks_;
-    double vector_lanes_;
-    double accumulator_bits_;
+    Circuits circuits_;
+    decltype(timings_of(units::unit_table, BoardConfig())) timings_;
 };
 
 }  // namespace qboard::cost

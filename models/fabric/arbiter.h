@@ -1,42 +1,67 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
+#include <deque>
+#include <vector>
 
-#include "models/cost/cost_model.h"
 #include "models/fabric/clock.h"
 #include "models/fabric/fair_share.h"
 
 namespace qboard::fabric {
 
-/// Shares the bandwidth of the DRAM, the bus and the scratchpad. Speeds change only when a flow starts or ends.
+/// One initiator's use of shared resources, for one command at a time.
+class Flow {
+public:
+    /// The next command keeps this resource fully busy for so long.
+    void claim(Resource resource, double cycles) {
+        if (cycles > 0) claims_.push_back({resource, cycles});
+    }
+    void drop_claims() { claims_.clear(); }
+
+private:
+    friend class Arbiter;
+
+    std::size_t number_ = 0;
+    std::vector<Claim> claims_;
+    bool is_open_ = false;
+    /// When its latency is over.
+    std::uint64_t joins_at_ = 0;
+    /// At `since_` it had `remaining_` cycles of work at full speed, and has run at `speed_` from then on.
+    std::uint64_t since_ = 0;
+    double remaining_ = 0;
+    double speed_ = 0;
+    /// Its end, or its joining while `speed_` is 0.
+    std::uint64_t due_at_ = 0;
+    sc_core::sc_event due_;
+};
+
+/// Shares the resources that modules register among the flows that claim them. Speeds change only when a flow starts or
+/// ends.
 class Arbiter {
 public:
     explicit Arbiter(Clock clock) : clock_(clock) {}
 
-    /// Blocks the calling thread for the cost's latency, and then until its share has done the work.
-    void hold(isa::Queue queue, const cost::Cost& cost);
+    Clock clock() const { return clock_; }
+    Resource add_resource();
+    /// It lasts as long as the arbiter.
+    Flow& add_flow();
+
+    /// Blocks the calling thread for `latency`, and then until its share of what it has claimed has done work that
+    /// would take `cycles` alone.
+    void hold(Flow& flow, double latency, double cycles);
 
 private:
-    struct Flow {
-        Demand demand{};
-        /// When its latency is over.
-        std::uint64_t joins_at = 0;
-        /// At `since` it had `remaining` cycles of work at full speed, and has run at `speed` from then on.
-        std::uint64_t since = 0;
-        double remaining = 0;
-        double speed = 0;
-        /// Its end, or its joining while `speed` is 0.
-        std::uint64_t due_at = 0;
-        sc_core::sc_event due;
-    };
-
     void update(std::uint64_t now);
     void set_speed(Flow& flow, double speed, std::uint64_t now);
 
     Clock clock_;
-    std::array<Flow, isa::queue_count> flows_;
-    /// A bit for each queue that has a flow.
-    std::uint32_t open_ = 0;
+    std::deque<Flow> flows_;
+    /// By number, so that sums do not depend on the order of SystemC's processes.
+    std::vector<Flow*> open_;
+    /// For each resource, what the open flows ask of it.
+    std::vector<double> loads_;
+    std::vector<Demand> demands_;
+    FairShare fair_share_;
 };
 
 }  // namespace qboard::fabric

@@ -1,47 +1,44 @@
 #include "models/fabric/fair_share.h"
 
 #include <algorithm>
-#include <bit>
-#include <cstdint>
 
 namespace qboard::fabric {
 
-void share_fairly(std::span<const Demand> demands, std::span<double> speeds) {
-    constexpr std::size_t resources = std::tuple_size_v<Demand>;
-    std::array<double, 32> largest;
-    std::uint32_t growing = 0;
+std::span<const double> FairShare::speeds(std::span<const Demand> demands, std::size_t resources) {
+    speeds_.assign(demands.size(), 1);
+    largest_.resize(demands.size());
+    growing_.clear();
     for (std::size_t flow = 0; flow < demands.size(); ++flow) {
-        largest[flow] = std::ranges::max(demands[flow]);
-        speeds[flow] = 1;
-        if (largest[flow] > 0) growing |= 1U << flow;
+        if (demands[flow].empty()) continue;
+        largest_[flow] = std::ranges::max(demands[flow], {}, &Claim::share).share;
+        growing_.push_back(flow);
     }
-    const auto each_growing = [&](auto&& visit) {
-        for (std::uint32_t rest = growing; rest != 0; rest &= rest - 1) visit(std::countr_zero(rest));
-    };
 
     // Raise every flow's share together. A flow stops at full speed, or when a resource that it uses runs out.
-    Demand left{1, 1, 1};
-    while (growing != 0) {
-        Demand slope{};
+    left_.assign(resources, 1);
+    while (!growing_.empty()) {
+        slope_.assign(resources, 0);
         double share = 1;
-        each_growing([&](int flow) {
-            share = std::min(share, largest[flow]);
-            for (std::size_t r = 0; r < resources; ++r) slope[r] += demands[flow][r] / largest[flow];
-        });
+        for (const std::size_t flow : growing_) {
+            share = std::min(share, largest_[flow]);
+            for (const Claim& claim : demands[flow]) slope_[claim.resource] += claim.share / largest_[flow];
+        }
         std::size_t exhausted = resources;
-        for (std::size_t r = 0; r < resources; ++r) {
-            if (slope[r] > 0 && left[r] < share * slope[r]) {
-                share = left[r] / slope[r];
-                exhausted = r;
+        for (std::size_t resource = 0; resource < resources; ++resource) {
+            if (slope_[resource] > 0 && left_[resource] < share * slope_[resource]) {
+                share = left_[resource] / slope_[resource];
+                exhausted = resource;
             }
         }
-        each_growing([&](int flow) {
-            if (largest[flow] > share && (exhausted == resources || demands[flow][exhausted] == 0)) return;
-            speeds[flow] = share / largest[flow];
-            for (std::size_t r = 0; r < resources; ++r) left[r] -= speeds[flow] * demands[flow][r];
-            growing &= ~(1U << flow);
+        std::erase_if(growing_, [&](std::size_t flow) {
+            const Demand demand = demands[flow];
+            if (largest_[flow] > share && std::ranges::count(demand, exhausted, &Claim::resource) == 0) return false;
+            speeds_[flow] = share / largest_[flow];
+            for (const Claim& claim : demand) left_[claim.resource] -= speeds_[flow] * claim.share;
+            return true;
         });
     }
+    return speeds_;
 }
 
 }  // namespace qboard::fabric

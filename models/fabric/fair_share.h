@@ -1,15 +1,35 @@
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <span>
+#include <vector>
 
 namespace qboard::fabric {
 
-/// The part of the DRAM, the bus and the scratchpad that a flow uses when it runs at full speed.
-using Demand = std::array<double, 3>;
+/// Something whose time commands share, such as a bus. They are numbered from 0.
+using Resource = std::uint32_t;
 
-/// Gives each of up to 32 flows a speed from 0 to 1. All get equal time on the resource that each needs most, and what
-/// one cannot use goes to the others (max-min fairness), so their order does not matter.
-void share_fairly(std::span<const Demand> demands, std::span<double> speeds);
+/// The part of one resource, above 0, that a flow uses when it runs at full speed.
+struct Claim {
+    Resource resource;
+    double share;
+};
+using Demand = std::span<const Claim>;
+
+/// Max-min fairness: all flows get equal time on the resource that each needs most, and what one cannot use goes to
+/// the others, so their order does not matter.
+class FairShare {
+public:
+    /// Each flow's speed, from 0 to 1. The result lasts until the next call.
+    std::span<const double> speeds(std::span<const Demand> demands, std::size_t resources);
+
+private:
+    // Kept between calls, which then allocate nothing.
+    std::vector<double> speeds_;
+    std::vector<double> largest_;
+    std::vector<std::size_t> growing_;
+    std::vector<double> left_;
+    std::vector<double> slope_;
+};
 
 }  // namespace qboard::fabric

@@ -1,24 +1,26 @@
 #pragma once
 
-#include "models/fabric/arbiter.h"
 #include "models/fabric/protocol.h"
 
 namespace qboard::fabric {
 
-/// Joins the DMA channels to main memory. A transfer holds the DRAM, the bus and the scratchpad at once.
+/// The bus from the DMA channels to main memory.
 class Interconnect : public Target {
 public:
     InitiatorSocket memory{"memory"};
 
-    Interconnect(const sc_core::sc_module_name& name, Arbiter& arbiter) : Target(name), arbiter_(arbiter) {}
+    Interconnect(const sc_core::sc_module_name& name, Arbiter& arbiter) : Target(name), bus_(arbiter.add_resource()) {}
 
 private:
-    void b_transport(Transaction& transaction, sc_core::sc_time& delay) override {
-        arbiter_.hold(transaction.queue, transaction.cost);
+    void reserve(Transaction& transaction) override {
+        transaction.flow->claim(bus_, transaction.cost->bus_cycles);
+        sc_core::sc_time delay;
         memory->b_transport(transaction, delay);
     }
 
-    Arbiter& arbiter_;
+    void move(Transaction& transaction, sc_core::sc_time& delay) override { memory->b_transport(transaction, delay); }
+
+    Resource bus_;
 };
 
 }  // namespace qboard::fabric

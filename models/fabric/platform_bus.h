@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstddef>
+#include <span>
 #include <tlm>
 
-#include "models/isa/execute.h"
+#include "models/common/fault.h"
 
 namespace qboard::fabric {
 

@@ -1,5 +1,9 @@
 #include "models/fabric/protocol.h"
 
+#include <string>
+
+#include "models/common/fault.h"
+
 namespace qboard::fabric {
 namespace {
 
@@ -11,18 +15,6 @@ InitiatorSocket::InitiatorSocket(const char* name) : tlm_initiator_socket(name) 
     bind(static_cast<tlm::tlm_bw_transport_if<Protocol>&>(*this));
 }
 
-void InitiatorSocket::transport(Transaction& transaction) {
-    sc_core::sc_time delay;
-    (*this)->b_transport(transaction, delay);
-}
-
-std::span<std::byte> InitiatorSocket::direct_bytes() {
-    Transaction request;
-    tlm::tlm_dmi grant;
-    if (!(*this)->get_direct_mem_ptr(request, grant)) return {};
-    return {reinterpret_cast<std::byte*>(grant.get_dmi_ptr()), grant.get_end_address() + 1};
-}
-
 tlm::tlm_sync_enum InitiatorSocket::nb_transport_bw(Transaction&, tlm::tlm_phase&, sc_core::sc_time&) {
     refuse("nb_transport_bw");
 }
@@ -32,6 +24,12 @@ void InitiatorSocket::invalidate_direct_mem_ptr(sc_dt::uint64, sc_dt::uint64) { 
 Target::Target(const sc_core::sc_module_name& name) : sc_module(name) {
     socket.bind(static_cast<tlm::tlm_fw_transport_if<Protocol>&>(*this));
 }
+
+void Target::b_transport(Transaction& transaction, sc_core::sc_time& delay) {
+    transaction.kind == Transaction::Kind::reserve ? reserve(transaction) : move(transaction, delay);
+}
+
+void Target::move(Transaction& /*transaction*/, sc_core::sc_time& /*delay*/) { refuse("a burst to this memory"); }
 
 tlm::tlm_sync_enum Target::nb_transport_fw(Transaction&, tlm::tlm_phase&, sc_core::sc_time&) {
     refuse("nb_transport_fw");

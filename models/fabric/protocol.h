@@ -1,26 +1,38 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <tlm>
 
-#include "models/cost/cost_model.h"
-#include "models/isa/execute.h"
+#include "models/common/meter.h"
+#include "models/fabric/arbiter.h"
 
 namespace qboard::fabric {
 
-/// One command's use of memory: a whole tile, with strides, and without bytes when only timing is wanted.
+/// A command first reserves each memory that it uses. Every module on the way adds its own resource to the command's
+/// flow, and the last grants the bytes. The unit then waits once, in the arbiter, for all of them together.
 struct Transaction {
-    /// Each queue has one transaction in flight.
-    isa::Queue queue = 0;
-    cost::Cost cost;
-    /// For DRAM: what to move, and the memory that holds its tile.
-    const isa::Transfer* transfer = nullptr;
-    isa::ChipMemory chip;
+    enum class Kind : std::uint8_t { reserve, read, write };
+    Kind kind = Kind::reserve;
+
+    /// Of a reservation.
+    const cost::Cost* cost = nullptr;
+    Flow* flow = nullptr;
+
+    /// For main memory: the range to reserve, or where a read or write starts.
+    std::uint64_t address = 0;
+    std::uint64_t size = 0;
+    /// What a reservation is granted, which is nothing in timing mode. Or the data of a read or write.
+    std::span<std::byte> bytes;
+    /// In place of a grant: the memory's bytes are reached by reads and writes alone.
+    bool needs_bursts = false;
+    /// Bits of a write's first and last bytes that stay as they are in the memory.
+    std::byte kept_of_first{};
+    std::byte kept_of_last{};
 };
 
-/// `b_transport` blocks until the transaction is done, since what starts later can delay it, and throws `isa::Fault`
-/// for a bad address. There is no non-blocking or debug transport, and direct pointers stay valid.
+/// `b_transport` throws `isa::Fault` for a bad address. There is no non-blocking or debug transport, and no DMI.
 struct Protocol {
     using tlm_payload_type = Transaction;
     using tlm_phase_type = tlm::tlm_phase;
@@ -31,11 +43,6 @@ using TargetSocket = tlm::tlm_target_socket<32, Protocol, 0>;
 class InitiatorSocket : public tlm::tlm_initiator_socket<32, Protocol>, private tlm::tlm_bw_transport_if<Protocol> {
 public:
     explicit InitiatorSocket(const char* name);
-
-    void transport(Transaction& transaction);
-
-    /// All of the target's bytes, or none if it keeps none.
-    std::span<std::byte> direct_bytes();
 
 private:
     tlm::tlm_sync_enum nb_transport_bw(Transaction&, tlm::tlm_phase&, sc_core::sc_time&) override;
@@ -50,10 +57,15 @@ public:
 protected:
     explicit Target(const sc_core::sc_module_name& name);
 
-    bool get_direct_mem_ptr(Transaction&, tlm::tlm_dmi&) override { return false; }
+    /// Takes no time.
+    virtual void reserve(Transaction& transaction) = 0;
+    /// A read or a write, which may block or add to `delay`. Only a target that asks for bursts gets them.
+    virtual void move(Transaction& transaction, sc_core::sc_time& delay);
 
 private:
+    void b_transport(Transaction& transaction, sc_core::sc_time& delay) final;
     tlm::tlm_sync_enum nb_transport_fw(Transaction&, tlm::tlm_phase&, sc_core::sc_time&) override;
+    bool get_direct_mem_ptr(Transaction&, tlm::tlm_dmi&) override { return false; }
     unsigned transport_dbg(Transaction&) override { return 0; }
 };
 

@@ -1,187 +1,81 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <tuple>
+#include <type_traits>
 #include <variant>
 
-#include "models/isa/transfer.h"
-#include "models/numeric/elementwise.h"
-#include "models/numeric/rows.h"
-#include "models/numeric/selection.h"
-#include "models/numeric/sliding_axis.h"
+#include "models/isa/unit_table.h"
 
+// The closed set of commands, above the units that define them.
 namespace qboard::isa {
 
-using WindowAxis = numeric::SlidingAxis;
-
-enum class Dataflow : std::uint8_t { weight_stationary, output_stationary, input_stationary };
-
-/// MAC array: one tile of a convolution. A matrix product is the case of one tap and one column.
-struct Multiply {
-    /// [images][rows.inputs][cols.inputs][groups][in_channels]
-    Operand input;
-    /// [rows.taps][cols.taps][in_channels][groups][out_channels]
-    Operand weights;
-    /// [images][rows.outputs][cols.outputs][groups][out_channels]
-    Sums sums;
-    std::uint32_t images = 1;
-    WindowAxis rows;
-    WindowAxis cols;
-    std::uint32_t groups = 1;
-    /// Both for one group.
-    std::uint32_t in_channels = 1;
-    std::uint32_t out_channels = 1;
-    /// Adds to the sums instead of replacing them.
-    bool accumulates = false;
-    Dataflow dataflow = Dataflow::weight_stationary;
+/// For the command processor: the layer has no further command. Takes no time and no place in a queue.
+struct EndLayer {
+    static constexpr Opcode opcode{11, "end"};
 };
 
-/// Quantization unit: [rows][columns] sums to codes, or float sums to floats.
-struct Requantize {
-    Sums sums;
-    /// A record for each column; see `channel_scales.h`.
-    Buffer scales;
-    numeric::Clamp clamp;
-    Operand output;
-    std::uint32_t rows = 1;
-    std::uint32_t columns = 1;
-};
+inline void list_accesses(const EndLayer& /*command*/, Accesses& /*accesses*/) {}
 
-/// Quantization unit: [rows][columns] floats to codes, codes to floats, or codes to other codes.
-struct Convert {
-    Operand input;
-    Operand output;
-    std::uint32_t rows = 1;
-    std::uint32_t columns = 1;
-    /// The input's step over the output's, where a float's step is 1.
-    numeric::Multiplier multiplier;
-    /// If not empty, a record for each column (of `SumType::int32`) whose multiplier serves instead.
-    Buffer scales;
-    /// Every multiplier is a power of two, so the ALU only shifts. Known before calibration, as cycles must be.
-    bool shifts_only = false;
-    /// If not negative, the entry of the controller's table that sets the output's format and the multiplier.
-    std::int32_t table_entry = -1;
-};
+template <class Kind, class Tuple>
+inline constexpr bool is_one_of = false;
+template <class Kind, class... Kinds>
+inline constexpr bool is_one_of<Kind, std::tuple<Kinds...>> = (std::is_same_v<Kind, Kinds> || ...);
 
-/// Format controller: adds [rows][columns] floats to its statistics.
-struct Inspect {
-    enum class Mode : std::uint8_t {
-        plain,
-        /// Each row is a channel, divided by its own peak.
-        normalize_rows,
-        /// For a channel longer than a tile: start its peak, raise it, then gather under it.
-        start_peak,
-        raise_peak,
-        normalize_by_peak,
-    };
-    Operand input;
-    std::uint32_t rows = 1;
-    std::uint32_t columns = 1;
-    Mode mode = Mode::plain;
-};
+/// These two only name types.
+template <class... Rows>
+auto commands_of(std::tuple<Rows...>) -> decltype(std::tuple_cat(typename Rows::Timing::Commands()...));
+template <class... Kinds>
+std::variant<EndLayer, Kinds...> any_of(std::tuple<Kinds...>);
 
-/// Format controller: chooses a format and step from its statistics, stores them in its table, and starts afresh.
-struct Select {
-    numeric::SelectionRequest request;
-    std::uint32_t table_entry = 0;
-};
+/// Any command of any unit.
+using Operation = decltype(any_of(commands_of(units::unit_table)));
 
-/// How the vector unit turns a result into an element of its output tile.
-struct Result {
-    Operand tile;
-    numeric::Multiplier multiplier;
-    numeric::Clamp clamp;
-};
+/// The place in `unit_table` of the unit that runs this kind of command.
+template <class Kind>
+inline constexpr std::size_t unit_of = [] {
+    std::size_t place = 0;
+    std::size_t found = 0;
+    units::for_each_unit([&]<class Row>(const Row& /*row*/) {
+        if (is_one_of<Kind, typename Row::Timing::Commands>) found = place;
+        ++place;
+    });
+    return found;
+}();
 
-/// Vector unit: a function of each element.
-struct Unary {
-    Operand input;
-    numeric::UnaryFunction function;
-    /// For codes, unless the function is the identity.
-    Buffer table;
-    Result result;
-    std::uint32_t elements = 1;
-};
-
-/// Vector unit: a function of each pair of elements.
-struct Binary {
-    Operand left;
-    Operand right;
-    numeric::BinaryFunction function;
-    Result result;
-    std::uint32_t elements = 1;
-};
-
-/// Vector unit: the maximum or sum of each window of [images][rows.inputs][cols.inputs][channels].
-struct Pool {
-    Operand input;
-    bool takes_maximum = false;
-    std::uint32_t images = 1;
-    WindowAxis rows;
-    WindowAxis cols;
-    std::uint32_t channels = 1;
-    /// A window larger than a tile comes in parts. Those before the last leave their totals in `partials`, in
-    /// accumulator words, and write no result.
-    bool is_first = true;
-    bool is_last = true;
-    Buffer partials;
-    Result result;
-};
-
-/// Vector unit: softmax or a norm along each of [rows][columns].
-struct RowOperation {
-    static constexpr std::int8_t all_passes = -1;
-
-    Operand input;
-    numeric::RowFunction function;
-    Buffer parameters;
-    Result result;
-    std::uint32_t rows = 1;
-    std::uint32_t columns = 1;
-    /// A row longer than a tile comes alone, in parts, once for each gathering pass and once more to be written.
-    std::int8_t pass = all_passes;
-    bool starts_row = true;
-};
-
-/// Command processor: the layer has no further command. Takes no time and no place in a queue.
-struct EndLayer {};
-
-/// Vector unit: the element of `chosen` where `condition` is not 0, and elsewhere that of `other`. The element that is
-/// left out has no effect, even if it is NaN.
-struct Where {
-    Operand condition;
-    Operand chosen;
-    Operand other;
-    std::uint32_t elements = 1;
-    /// Its multiplier serves the elements of `chosen`.
-    Result result;
-    numeric::Multiplier other_multiplier;
-};
-
-/// An opcode is a place in this list, so a new operation goes at its end.
-using Operation = std::variant<Transfer, Multiply, Requantize, Convert, Inspect, Select, Unary, Binary, Pool,
-                               RowOperation, EndLayer, Where>;
+template <class Kind>
+inline constexpr const units::UnitInfo& info_of = std::get<unit_of<Kind>>(units::unit_table);
 
 /// Each unit, and each DMA channel, runs its own queue in order. Channel `c` has queue `first_dma_queue + c`.
 using Queue = std::uint8_t;
-inline constexpr Queue mac_queue = 0;
-inline constexpr Queue quantizer_queue = 1;
-inline constexpr Queue vector_queue = 2;
-inline constexpr Queue controller_queue = 3;
-inline constexpr Queue first_dma_queue = 4;
-inline constexpr int max_dma_channels = 8;
-inline constexpr int queue_count = first_dma_queue + max_dma_channels;
+inline constexpr Queue mac_queue = info_of<Multiply>.queue;
+inline constexpr Queue quantizer_queue = info_of<Requantize>.queue;
+inline constexpr Queue vector_queue = info_of<Unary>.queue;
+inline constexpr Queue controller_queue = info_of<Inspect>.queue;
+inline constexpr Queue first_dma_queue = info_of<Transfer>.queue;
+inline constexpr int max_dma_channels = info_of<Transfer>.channels;
+inline constexpr int queue_count =
+    std::apply([](const auto&... row) { return std::max({(row.queue + row.channels)...}); }, units::unit_table);
 
-/// The queue of the unit that runs this operation; for a transfer, that of the first channel.
-inline Queue home_queue(const Operation& operation) {
-    constexpr Queue no_queue = queue_count;
-    constexpr std::array queues{first_dma_queue,  mac_queue,        quantizer_queue, quantizer_queue,
-                                controller_queue, controller_queue, vector_queue,    vector_queue,
-                                vector_queue,     vector_queue,     no_queue,        vector_queue};
-    static_assert(queues.size() == std::variant_size_v<Operation>);
-    return queues.at(operation.index());
+constexpr bool is_dma_queue(Queue queue) {
+    return queue >= first_dma_queue && queue < first_dma_queue + max_dma_channels;
 }
+
+/// The unit that runs this operation, which is no `EndLayer`.
+const units::UnitInfo& unit_for(const Operation& operation);
+
+/// Its queue; for a transfer, that of the first channel.
+inline Queue home_queue(const Operation& operation) { return unit_for(operation).queue; }
+
+Opcode opcode_of(const Operation& operation);
+
+/// Such as `quantizer` or `dma1`; and for messages, `the quantization unit` or `DMA channel 1`.
+std::string queue_name(Queue queue);
+std::string queue_title(Queue queue);
 
 /// For each queue, how many of its commands must have finished since the program started.
 using Tokens = std::array<std::uint32_t, queue_count>;

@@ -5,15 +5,12 @@
 #include <algorithm>
 #include <bit>
 
-#include "models/isa/command_fields.h"
-
 namespace qboard::isa {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
 static_assert(sizeof(RecordHeader) <= operation_offset && operation_offset + sizeof(Operation) <= sizeof(Record));
 
-/// Each kind of operation has its place in `Operation`, plus one.
 constexpr std::uint8_t end_opcode = 0;
 
 template <class Part>
@@ -42,9 +39,10 @@ Operation unpack_operation(std::uint8_t opcode, std::span<const std::byte> bytes
     if constexpr (index == std::variant_size_v<Operation>) {
         throw Fault(fmt::format("there is no opcode {}; the last is {}", opcode, index));
     } else {
-        if (opcode != index + 1) return unpack_operation<index + 1>(opcode, bytes);
-        std::variant_alternative_t<index, Operation> operation;
-        if constexpr (HasFields<decltype(operation)>) unpack(bytes, operation);
+        using Kind = std::variant_alternative_t<index, Operation>;
+        if (opcode != Kind::opcode.number) return unpack_operation<index + 1>(opcode, bytes);
+        Kind operation;
+        if constexpr (HasFields<Kind>) unpack(bytes, operation);
         return operation;
     }
 }
@@ -53,7 +51,7 @@ Operation unpack_operation(std::uint8_t opcode, std::span<const std::byte> bytes
 
 Record encode(const Command& command) {
     const auto& [operation, queue, layer, waits_for, host_cycles] = command;
-    const auto opcode = static_cast<std::uint8_t>(operation.index() + 1);
+    const auto opcode = opcode_of(operation).number;
     Record record{};
     pack(RecordHeader{encoding_version, opcode, queue, layer, host_cycles, waits_for}, record);
     std::visit(

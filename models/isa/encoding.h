@@ -2,7 +2,8 @@
 
 #include <optional>
 
-#include "models/isa/execute.h"
+#include "models/common/views.h"
+#include "models/isa/command.h"
 
 // Commands as a host writes them to memory.
 namespace qboard::isa {
@@ -10,6 +11,19 @@ namespace qboard::isa {
 inline constexpr std::uint8_t encoding_version = 1;
 
 using Record = std::array<std::byte, 256>;
+
+/// What comes before the operation in a record.
+struct RecordHeader {
+    std::uint8_t version = 0;
+    std::uint8_t opcode = 0;
+    Queue queue = 0;
+    std::uint32_t layer = 0;
+    std::uint32_t host_cycles = 0;
+    Tokens waits_for{};
+};
+QBOARD_FIELDS(RecordHeader, version, opcode, queue, layer, host_cycles, waits_for);
+
+inline constexpr std::size_t operation_offset = 64;
 
 Record encode(const Command& command);
 Record end_of_program();

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <type_traits>
 
 #include "models/numeric/elementwise.h"
 #include "models/numeric/instruction_set.h"
+#include "models/numeric/tile.h"
 #include "models/numeric/wide.h"
 
 namespace qboard::numeric {
@@ -30,7 +32,7 @@ ScaledBinary share_shift(BinaryKind kind, double left_ratio, double right_ratio)
 }
 
 bool is_nan(double value) { return std::isnan(value); }
-bool is_nan(Int128 /*level*/) { return false; }
+bool is_nan(auto /*level*/) { return false; }
 
 template <class Wide>
 Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide right_factor) {
@@ -95,29 +97,36 @@ float apply(const BinaryFunction& function, float left, float right) {
     return static_cast<float>(combine<double>(function.kind, left, right, function.left_factor, function.right_factor));
 }
 
-template <class Level>
-void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<double> results) {
-    const auto apply_all = [=](BinaryKind kind) {
-        // Adding 0 turns a product's -0 into the 0 that integers give.
-        for (std::size_t i = 0; i < results.size(); ++i)
-            results[i] = combine<double>(kind, left[i], right[i], function.left_factor, function.right_factor) + 0.0;
-    };
-    // With the kind a constant, the loops of the commonest ones vectorize.
-    if (function.kind == BinaryKind::add) return vectorized([=] { apply_all(BinaryKind::add); });
-    if (function.kind == BinaryKind::multiply) return vectorized([=] { apply_all(BinaryKind::multiply); });
-    apply_all(function.kind);
+template <class Level, class Value>
+void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<Value> results) {
+    if constexpr (std::is_same_v<Value, Int128>) {
+        for (std::size_t i = 0; i < results.size(); ++i) results[i] = apply(function, left[i], right[i]);
+    } else {
+        const auto left_factor = static_cast<Value>(function.left_factor);
+        const auto right_factor = static_cast<Value>(function.right_factor);
+        const auto apply_all = [=](BinaryKind kind) {
+            // Adding 0 turns a product's -0 into the 0 that integers give.
+            for (std::size_t i = 0; i < results.size(); ++i)
+                results[i] = combine<Value>(kind, left[i], right[i], left_factor, right_factor) + Value{0};
+        };
+        // With the kind a constant, the loops of the commonest ones vectorize.
+        if (function.kind == BinaryKind::add) return vectorized([=] { apply_all(BinaryKind::add); });
+        if (function.kind == BinaryKind::multiply) return vectorized([=] { apply_all(BinaryKind::multiply); });
+        apply_all(function.kind);
+    }
 }
 
-template void apply(const BinaryFunction&, const std::int16_t*, const std::int16_t*, std::span<double>);
 template void apply(const BinaryFunction&, const double*, const double*, std::span<double>);
+template void apply(const BinaryFunction&, const std::int64_t*, const std::int64_t*, std::span<Int128>);
+template void apply(const BinaryFunction&, const std::int32_t*, const std::int32_t*, std::span<std::int64_t>);
 
-bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right) {
+bool fits_64_bits(const BinaryFunction& function, const Format& left, const Format& right) {
     const double a = static_cast<double>(largest_magnitude(left)) * function.left_factor;
     const double b = static_cast<double>(largest_magnitude(right)) * function.right_factor;
     double bound = a + b;
-    if (function.kind == BinaryKind::multiply) bound = a * b;
+    if (function.kind == BinaryKind::multiply) bound = std::max(bound, a * b);
     if (function.kind == BinaryKind::prelu) bound = std::max(a, static_cast<double>(largest_magnitude(left)) * b);
-    return function.kind != BinaryKind::divide && bound < power_of_two(binary64_bits);
+    return function.kind != BinaryKind::divide && has_word_levels(left) && has_word_levels(right) && bound < 0x1p62;
 }
 
 }  // namespace qboard::numeric

@@ -114,7 +114,7 @@ int conversion_operations(const Format& source, const Format& target, bool power
         if (format->is_block_scaled()) operations += block_scale;
         if (format->zero_point != 0) ++operations;
     }
-    return operations + (target.rounding == Rounding::half_even ? ties_to_even : 0);
+    return operations + (target.ties_to_even() ? ties_to_even : 0);
 }
 
 }  // namespace qboard::numeric

@@ -130,8 +130,9 @@ private:
 /// Calls `use` with the weights' levels: the codes themselves if they are `int8`, and otherwise in 16 bits.
 template <class Use>
 void with_short_weights(const Tile& weights, Use use) {
-    if (const Format& format = weights.format;
-        format.bits == 8 && format.kind == FormatKind::integer && format.is_signed && lowest_level(format) == -128) {
+    if (const Format& format = weights.format; format.bits == 8 && format.kind == FormatKind::integer &&
+                                               format.is_signed && format.zero_point == 0 &&
+                                               !format.is_block_scaled()) {
         use(reinterpret_cast<const std::int8_t*>(weights.codes));
     } else {
         use(decode_weights<std::int16_t>(weights).data());

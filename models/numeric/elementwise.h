@@ -48,10 +48,11 @@ ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, 
 Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right);
 float apply(const BinaryFunction& function, float left, float right);
 
-/// For levels, this is exact where `is_exact_in_binary64` says so. `Level` is `std::int16_t` or `double`.
-template <class Level>
-void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<double> results);
-bool is_exact_in_binary64(const BinaryFunction& function, const Format& left, const Format& right);
+/// The same for many pairs: `double` to `double`, `std::int64_t` to `Int128`, or where `fits_64_bits` says so,
+/// `std::int32_t` to `std::int64_t`.
+template <class Level, class Value>
+void apply(const BinaryFunction& function, const Level* left, const Level* right, std::span<Value> results);
+bool fits_64_bits(const BinaryFunction& function, const Format& left, const Format& right);
 
 enum class UnaryKind : std::uint8_t {
     /// With a clamp, this is ReLU and clip. It alone needs no table.

@@ -14,7 +14,7 @@
 namespace qboard::numeric {
 namespace {
 
-constexpr std::uint8_t default_block_shift_limit = 15;
+constexpr std::uint8_t default_shift_limit = 15;
 
 constexpr Format ocp_format(int bits, int exponent_bits, std::uint8_t reserved_codes = 0) {
     Format format = minifloat_format(bits, exponent_bits);
@@ -25,7 +25,7 @@ constexpr Format ocp_format(int bits, int exponent_bits, std::uint8_t reserved_c
 
 constexpr Format in_blocks(Format format) {
     format.rounding = Rounding::half_even;
-    format.block_shift_limit = default_block_shift_limit;
+    format.scale.limit = default_shift_limit;
     return format;
 }
 
@@ -74,9 +74,19 @@ std::optional<FormatSpec> take_numbered_format(std::string_view& text) {
     return FormatSpec{minifloat_format(1 + *exponent_bits + *mantissa_bits, *exponent_bits)};
 }
 
+bool has_valid_scale(const Format& format) {
+    constexpr int highest_e4m3_code = 126;
+    const Scale& scale = format.scale;
+    if (!format.is_block_scaled()) return scale.form == 0;
+    if (scale.type() > ScaleType::e4m3 || scale.source() > ScaleSource::fixed) return false;
+    if (scale.type() == ScaleType::e4m3 && scale.limit > highest_e4m3_code) return false;
+    return scale.type() == ScaleType::power_of_two || format.bits <= 16;
+}
+
 }  // namespace
 
 bool is_valid(const Format& format) {
+    if (!has_valid_scale(format)) return false;
     if (format.is_float())
         return format.bits == (format.kind == FormatKind::float32 ? 32 : 64) && !format.is_block_scaled();
     if (format.bits < 2 || format.bits > 32) return false;
@@ -111,14 +121,16 @@ std::int64_t highest_level(const Format& format) {
 
 std::int64_t lowest_level(const Format& format) {
     // OCP clamps MXINT8 to its largest positive magnitude on both sides.
-    if (format.kind != FormatKind::integer || format.is_block_scaled()) return -highest_level(format);
+    const bool is_mx = format.is_block_scaled() && format.scale.type() == ScaleType::power_of_two;
+    if (format.kind != FormatKind::integer || is_mx) return -highest_level(format);
     return highest_level(format) - code_mask(format.bits);
 }
 
 std::int64_t largest_magnitude(const Format& format) {
     const std::int64_t element = std::max(highest_level(format), -lowest_level(format));
-    if (bit_length(element) + format.block_shift_limit > 63) return std::numeric_limits<std::int64_t>::max();
-    return element << format.block_shift_limit;
+    const auto [factor, shift] = format.scale.level_of(format.scale.limit);
+    if (bit_length(UInt128(element) * factor) + shift > 63) return std::numeric_limits<std::int64_t>::max();
+    return element * factor << shift;
 }
 
 double natural_step(const Format& format) {
@@ -130,7 +142,8 @@ double natural_step(const Format& format) {
 
 std::string name_of(const Format& format) {
     if (format.kind == FormatKind::float64) return "float64";
-    const Format standard = format.is_block_scaled() ? in_blocks(format) : format;
+    Format standard = format.is_block_scaled() ? in_blocks(format) : format;
+    if (standard.ties_to_even()) standard.rounding = Rounding::half_even;
     const auto* named = std::ranges::find(named_formats, standard, &NamedFormat::format);
     if (named != named_formats.end()) return std::string(named->name);
     if (format.kind == FormatKind::minifloat)

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "models/numeric/scale.h"
+
 namespace qboard::numeric {
 
 using Int128 = __int128_t;
@@ -16,10 +18,14 @@ using UInt128 = __uint128_t;
 using Code = std::uint32_t;
 
 enum class FormatKind : std::uint8_t { integer, minifloat, float32, float64 };
-enum class Rounding : std::uint8_t { half_away, half_even };
 
-/// Elements that share one MX scale.
-inline constexpr int block_size = 32;
+enum class Rounding : std::uint8_t {
+    half_away,
+    half_even,
+    /// First to binary32's 24 significant bits and then to a code, both with ties to even, as ONNX's QuantizeLinear
+    /// does. A multiplier is a little above its ratio, and the first rounding puts an exact tie back on its half.
+    half_even_binary32,
+};
 
 /// How codes stand for integers, called levels. An element's value is its level times the tensor's step.
 struct Format {
@@ -30,18 +36,18 @@ struct Format {
     /// Largest minifloat magnitudes that OCP keeps for NaN and infinity.
     std::uint8_t reserved_codes = 0;
     Rounding rounding = Rounding::half_away;
-    /// Above 0 for MX: each block's levels are shifted left by its scale byte, which is at most this.
-    std::uint8_t block_shift_limit = 0;
+    Scale scale;
     /// The integer code whose level is 0.
     std::int32_t zero_point = 0;
 
     bool is_float() const { return kind == FormatKind::float32 || kind == FormatKind::float64; }
-    bool is_block_scaled() const { return block_shift_limit > 0; }
+    bool is_block_scaled() const { return scale.limit > 0; }
+    bool ties_to_even() const { return rounding != Rounding::half_away; }
     int mantissa_bits() const { return bits - 1 - exponent_bits; }
     /// A minifloat's largest finite code.
     Code highest_code() const { return (Code{1} << (bits - 1)) - 1 - reserved_codes; }
     /// The OCP minifloats keep the sign of a value that rounds to zero. Elsewhere zero is positive.
-    bool has_negative_zero() const { return kind == FormatKind::minifloat && rounding == Rounding::half_even; }
+    bool has_negative_zero() const { return kind == FormatKind::minifloat && ties_to_even(); }
     auto operator<=>(const Format&) const = default;
 };
 
@@ -64,17 +70,17 @@ constexpr Code code_mask(int bits) { return static_cast<Code>((std::uint64_t{1} 
 /// Whether the fields describe a format. Every other function here takes that for granted.
 bool is_valid(const Format& format);
 
-/// The level of a code, before any block shift.
+/// The level of a code, before any group's scale.
 std::int64_t level_of(const Format& format, Code code);
 
 /// The code whose level is 0.
 Code zero_code(const Format& format);
 
-/// The highest and lowest levels, before any block shift.
+/// The highest and lowest levels, before any group's scale.
 std::int64_t highest_level(const Format& format);
 std::int64_t lowest_level(const Format& format);
 
-/// G: the largest magnitude that an element can bring to a product, block shift included.
+/// G: the largest magnitude that an element can bring to a product, its group's scale included.
 std::int64_t largest_magnitude(const Format& format);
 
 /// The value of level 1 in an OCP element type as its specification scales it (2^-9 for E4M3, 2^-6 for MXINT8).

@@ -94,6 +94,10 @@ void pack(std::span<Code> codes, const Tile& tile) {
             }
         });
     }
+    if (bits == 32) {
+        std::memcpy(next, codes.data(), codes.size_bytes());
+        return;
+    }
     std::uint64_t pending = 0;
     int pending_bits = 0;
     for (const Code code : codes) {

@@ -1,6 +1,7 @@
 #include "models/numeric/requantize.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "models/numeric/wide.h"
@@ -60,17 +61,21 @@ Encoded encode(const Format& format, Int128 value, int shift) {
                                                 : encode_integer(format, value < 0, magnitude_of(value), shift);
 }
 
+Bounds bounds_for(const Format& format, Clamp clamp) {
+    const auto bound_at = [&](double value) -> std::int64_t {
+        constexpr auto none = static_cast<double>(Bounds::none);
+        if (!format.is_float()) return static_cast<std::int64_t>(std::clamp(value, -none, none));
+        const auto magnitude = std::bit_cast<std::int32_t>(static_cast<float>(std::abs(value)));
+        return value < 0 ? ~magnitude : magnitude;
+    };
+    return {bound_at(std::min(clamp.lowest, clamp.highest)), bound_at(clamp.highest)};
+}
+
 ExactLevel scale_exactly(Int128 sum, Multiplier multiplier, Clamp clamp) {
     const ExactLevel level = multiply_exactly(sum, multiplier);
-    constexpr double beyond_levels = 0x1p62;
-    if (clamp.lowest > -beyond_levels) {
-        const auto lowest = static_cast<std::int64_t>(std::min(clamp.lowest, beyond_levels));
-        if (is_below(level.value, level.shift, lowest)) return {lowest, 0};
-    }
-    if (clamp.highest < beyond_levels) {
-        const auto highest = static_cast<std::int64_t>(std::max(clamp.highest, -beyond_levels));
-        if (is_below(-level.value, level.shift, -highest)) return {highest, 0};
-    }
+    const auto [lowest, highest] = bounds_for({}, clamp);
+    if (lowest > -Bounds::none && is_below(level.value, level.shift, lowest)) return {lowest, 0};
+    if (highest < Bounds::none && is_below(-level.value, level.shift, -highest)) return {highest, 0};
     return level;
 }
 
@@ -79,16 +84,42 @@ Encoded requantize(const Format& format, Int128 sum, Multiplier multiplier, Clam
     return encode(format, level.value, level.shift);
 }
 
-EncodedBlock encode_block(const Format& format, std::span<const ExactLevel> levels, std::span<Code> codes) {
-    const int element_length = bit_length(highest_level(format));
-    int shift = 0;
-    for (const ExactLevel& level : levels) {
-        if (level.value == 0) continue;
-        shift = std::max(shift, bit_length(magnitude_of(level.value)) - level.shift - element_length);
+std::uint8_t choose_scale(const Format& format, ExactLevel peak) {
+    const Scale scale = format.scale;
+    const UInt128 magnitude = magnitude_of(peak.value);
+    if (scale.type() == ScaleType::power_of_two) {
+        const int excess = bit_length(magnitude) - peak.shift - bit_length(highest_level(format));
+        return magnitude == 0 ? 0 : std::clamp<int>(excess, 0, scale.limit);
     }
-    EncodedBlock block{static_cast<std::uint8_t>(std::min<int>(shift, format.block_shift_limit))};
+    int least = 1;
+    for (int most = scale.limit; least < most;) {
+        const int middle = (least + most) / 2;
+        const Int128 reach = Int128{highest_level(format)} * scale.factor_of(middle);
+        if (is_below(-static_cast<Int128>(magnitude), peak.shift, -reach)) {
+            least = middle + 1;
+        } else {
+            most = middle;
+        }
+    }
+    return least;
+}
+
+ExactLevel divide_by_scale(ExactLevel level, Scale scale, int byte) {
+    const auto [factor, shift] = scale.level_of(byte);
+    if (factor == 0) return {};
+    if (factor == 1) return {level.value, level.shift + shift};
+    const int room = std::max(0, 126 - bit_length(magnitude_of(level.value)));
+    const UInt128 dividend = magnitude_of(level.value) << room;
+    const auto quotient = static_cast<Int128>(dividend / factor | (dividend % factor != 0 ? 1 : 0));
+    return {level.value < 0 ? -quotient : quotient, level.shift + shift + room};
+}
+
+EncodedBlock encode_block(const Format& format, std::span<const ExactLevel> levels, std::span<Code> codes) {
+    EncodedBlock block;
+    for (const ExactLevel& level : levels) block.shift = std::max(block.shift, choose_scale(format, level));
     for (std::size_t i = 0; i < levels.size(); ++i) {
-        const Encoded element = encode(format, levels[i].value, levels[i].shift + block.shift);
+        const ExactLevel scaled = divide_by_scale(levels[i], format.scale, block.shift);
+        const Encoded element = encode(format, scaled.value, scaled.shift);
         codes[i] = element.code;
         block.saturated += element.saturated ? 1 : 0;
     }

@@ -16,7 +16,7 @@ struct Multiplier {
     bool operator==(const Multiplier&) const = default;
 };
 
-/// A positive ratio with 31 significant bits, rounded up so that exact ties stay ties.
+/// A positive ratio with 31 significant bits. It is rounded up, so that an exact tie never falls short of its half.
 Multiplier multiplier_for(double ratio);
 double ratio_of(Multiplier multiplier);
 
@@ -37,6 +37,19 @@ struct Clamp {
 
     bool operator==(const Clamp&) const = default;
 };
+
+/// A clamp as integers that order as its format's values do: whole levels, or for floats the bits of a binary32's
+/// magnitude, inverted if it is negative.
+struct Bounds {
+    /// Past every level.
+    static constexpr std::int64_t none = std::int64_t{1} << 62;
+
+    std::int64_t lowest = -none;
+    std::int64_t highest = none;
+
+    bool operator==(const Bounds&) const = default;
+};
+Bounds bounds_for(const Format& format, Clamp clamp);
 
 /// Scales a sum of up to 96 bits, clamps it and rounds it once. Clamping does not count as saturation.
 Encoded requantize(const Format& format, Int128 sum, Multiplier multiplier, Clamp clamp = {});
@@ -59,12 +72,20 @@ struct ExactLevel {
 /// `sum` scaled and clamped, not yet rounded.
 ExactLevel scale_exactly(Int128 sum, Multiplier multiplier, Clamp clamp = {});
 
+/// The scale byte of a group whose largest magnitude is `peak`. A power of two follows the OCP rule, under which the
+/// peak may saturate. Any other scale is the least that holds the peak.
+std::uint8_t choose_scale(const Format& format, ExactLevel peak);
+
+/// A level over its group's scale. A quotient keeps at least 100 bits, and its last is set if any were lost.
+ExactLevel divide_by_scale(ExactLevel level, Scale scale, int byte);
+
 struct EncodedBlock {
+    /// The scale byte.
     std::uint8_t shift = 0;
     int saturated = 0;
 };
 
-/// Encodes one MX block: the shared shift comes from the largest magnitude, by the OCP rule.
+/// Finds one group's scale, and encodes its levels under it.
 EncodedBlock encode_block(const Format& format, std::span<const ExactLevel> levels, std::span<Code> codes);
 
 /// Bits, sign included, that hold any sum of `terms` products and a bias of up to `largest_bias`.

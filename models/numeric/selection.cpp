@@ -109,8 +109,8 @@ int largest_fraction_bits(const Format& format, double lowest, double highest, i
 /// Gives the peak's block the largest shift, while every scale stays within E8M0's 2^-127 to 2^127.
 double block_step(const Format& format, double peak) {
     const int element_exponent = std::ilogb(static_cast<double>(highest_level(format)) * natural_step(format));
-    const int least_scale = (peak > 0 ? std::ilogb(peak) : 0) - element_exponent - format.block_shift_limit;
-    return std::ldexp(natural_step(format), std::clamp(least_scale, -127, 127 - format.block_shift_limit));
+    const int least_scale = (peak > 0 ? std::ilogb(peak) : 0) - element_exponent - format.scale.limit;
+    return std::ldexp(natural_step(format), std::clamp(least_scale, -127, 127 - format.scale.limit));
 }
 
 double step_for(const Format& format, const Statistics& statistics, bool power_of_two) {

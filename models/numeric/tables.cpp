@@ -14,7 +14,8 @@ constexpr std::int32_t octaves_mark = std::numeric_limits<std::int32_t>::min();
 
 /// The lowest level in any tile. MXINT8 has a code below those that its encoder writes.
 std::int64_t lowest_held(const Format& format) {
-    return std::min(lowest_level(format), level_of(format, Code{1} << (format.bits - 1))) << format.block_shift_limit;
+    return std::min(lowest_level(format), level_of(format, Code{1} << (format.bits - 1))) *
+           format.scale.largest_factor();
 }
 
 /// A level lies `offset / 2^shift` of the way from entry `from` to entry `to`.
@@ -30,7 +31,7 @@ class EvenKnots {
 public:
     explicit EvenKnots(const Format& format) {
         const std::int64_t lowest = lowest_held(format);
-        const std::int64_t highest = highest_level(format) << format.block_shift_limit;
+        const std::int64_t highest = highest_level(format) * format.scale.largest_factor();
         while ((highest >> shift_) - (lowest >> shift_) >= segments) ++shift_;
         first_ = lowest >> shift_;
     }
@@ -123,7 +124,7 @@ public:
         double worst = 0;
         for (int i = 1; i < knots.count(); ++i) {
             const std::int64_t middle = std::clamp((knots.level(i - 1) + knots.level(i)) / 2, lowest_held(input_),
-                                                   highest_level(input_) << input_.block_shift_limit);
+                                                   highest_level(input_) * input_.scale.largest_factor());
             const double found =
                 static_cast<double>(look_up(table.entries, input_, middle)) * ratio_of(table.multiplier);
             worst = std::max(worst, std::abs(std::clamp(found, -limit_, limit_) - result(middle, limit_)));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -32,7 +33,7 @@ void decode_minifloats(const Format& format, std::span<const Word> codes, Level*
         const std::int32_t significand = magnitude - (shift << mantissa_bits);
         const std::int32_t with_sign = code > mask ? -significand : significand;
         if constexpr (std::is_integral_v<Level>) {
-            levels[i] = static_cast<Level>(with_sign << shift);
+            levels[i] = static_cast<Level>(std::common_type_t<Level, int>{with_sign} << shift);
         } else {
             levels[i] = static_cast<float>(with_sign) * std::bit_cast<float>((shift + 127) << 23);
         }
@@ -40,13 +41,14 @@ void decode_minifloats(const Format& format, std::span<const Word> codes, Level*
 }
 
 template <class Level>
-void shift_blocks(const Tile& tile, Level* levels, Level* __restrict factors) {
+void scale_groups(const Tile& tile, Level* levels, Level* __restrict factors) {
     const std::size_t inner = tile.block_inner;
-    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, const std::byte* shifts) {
-        for (std::size_t i = 0; i < inner; ++i) {
-            const int shift = std::min(static_cast<int>(shifts[i]), int{tile.format.block_shift_limit});
-            factors[i] = static_cast<Level>(power_of_two(shift));
-        }
+    std::array<Level, 256> factor_of;
+    const Scale scale = tile.format.scale;
+    for (int byte = 0; byte <= scale.limit; ++byte) factor_of[byte] = static_cast<Level>(scale.factor_of(byte));
+    std::fill(factor_of.begin() + scale.limit, factor_of.end(), Level{factor_of[scale.limit]});
+    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, const std::byte* scales) {
+        for (std::size_t i = 0; i < inner; ++i) factors[i] = factor_of[static_cast<int>(scales[i])];
         Level* __restrict block = levels + first;
         if (inner == 1) {
             for (std::size_t row = 0; row < rows; ++row) block[row] *= factors[0];
@@ -70,7 +72,7 @@ void decode(const Tile& tile, Level* levels) {
     };
     format.bits <= 8 ? decode_codes(unpack_narrow(tile, scratch)) : decode_codes(unpack_wide(tile, scratch));
     if (!format.is_block_scaled()) return;
-    vectorized([=, factors = scratch.take<Level>(tile.block_inner).data()] { shift_blocks(tile, levels, factors); });
+    vectorized([=, factors = scratch.take<Level>(tile.block_inner).data()] { scale_groups(tile, levels, factors); });
 }
 
 template <class Stored, class Level>
@@ -93,9 +95,9 @@ bool has_short_levels(const Format& format) {
 
 template <class Level>
 void decode_tile(const Tile& tile, std::span<Level> levels) {
-    if constexpr (std::is_same_v<Level, std::int16_t> || std::is_same_v<Level, std::int32_t>) {
+    if constexpr (std::is_integral_v<Level>) {
         decode(tile, levels.data());
-    } else if (std::is_floating_point_v<Level> && tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
+    } else if (tile.format.is_float() && tile.format.bits == 8 * sizeof(Level)) {
         std::memcpy(levels.data(), tile.codes, tile.elements * sizeof(Level));
     } else if constexpr (std::is_same_v<Level, double>) {
         if (tile.format.is_float()) return decode_through<float>(tile, levels);

@@ -25,11 +25,18 @@ inline constexpr int binary64_bits = 53;
 /// For exponents of normal numbers.
 constexpr double power_of_two(int exponent) { return std::bit_cast<double>(std::int64_t{exponent + 1023} << 52); }
 
+inline constexpr int binary32_bits = 24;
+
 /// `magnitude / 2^shift`, rounded, for a magnitude below 2^127. A left shift stops at 2^126, past every format.
 constexpr UInt128 round_shift(UInt128 magnitude, int shift, Rounding rounding = Rounding::half_away) {
     if (magnitude == 0 || shift >= 128) return 0;
     if (shift <= 0) return bit_length(magnitude) - shift > 126 ? UInt128{1} << 126 : magnitude << -shift;
-    const bool ties_down = rounding == Rounding::half_even && ((magnitude >> shift) & 1) == 0;
+    if (const int excess = bit_length(magnitude) - binary32_bits;
+        rounding == Rounding::half_even_binary32 && excess > 0 && excess < shift) {
+        magnitude = round_shift(magnitude, excess, Rounding::half_even);
+        shift -= excess;
+    }
+    const bool ties_down = rounding != Rounding::half_away && ((magnitude >> shift) & 1) == 0;
     return (magnitude + (UInt128{1} << (shift - 1)) - (ties_down ? 1 : 0)) >> shift;
 }
 

@@ -5,12 +5,30 @@ function(qboard_export target name)
     install(TARGETS ${target} EXPORT qboard-${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/qboard)
 endfunction()
 
-# Makes the static library qboard_FOLDER from a folder's sources. Further arguments go to target_link_libraries.
+# Makes the static library qboard_NAME from a list of sources. Further arguments go to target_link_libraries.
+function(qboard_library name sources)
+    add_library(qboard_${name} STATIC ${sources})
+    target_include_directories(qboard_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+    target_link_libraries(qboard_${name} ${ARGN} PRIVATE fmt::fmt)
+    target_compile_features(qboard_${name} PUBLIC cxx_std_20)
+    qboard_export(qboard_${name} ${name})
+endfunction()
+
+# Makes qboard_FOLDER from a folder's sources, but for those after WITHOUT. It links those after PUBLIC and PRIVATE.
 function(qboard_folder_library folder)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "" "WITHOUT;PUBLIC;PRIVATE")
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    add_library(qboard_${folder} STATIC ${sources})
-    target_include_directories(qboard_${folder} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
-    target_link_libraries(qboard_${folder} ${ARGN} PRIVATE fmt::fmt)
-    target_compile_features(qboard_${folder} PUBLIC cxx_std_20)
-    qboard_export(qboard_${folder} ${folder})
+    list(REMOVE_ITEM sources ${given_WITHOUT})
+    qboard_library(${folder} "${sources}" PUBLIC ${given_PUBLIC} PRIVATE ${given_PRIVATE})
+endfunction()
+
+# Sets `result` to the units' folders under `models`, which are those with a commands.h. Under `generated`, writes the
+# header that includes all of their modules.
+function(qboard_find_units result models generated)
+    file(GLOB units RELATIVE ${models} CONFIGURE_DEPENDS ${models}/*/commands.h)
+    list(TRANSFORM units REPLACE "/commands.h" "")
+    list(TRANSFORM units REPLACE "^(.+)$" "#include \"models/\\1/\\1.h\"\n" OUTPUT_VARIABLE includes)
+    string(JOIN "" text "#pragma once\n" ${includes})
+    file(CONFIGURE OUTPUT ${generated}/models/board/unit_modules.h CONTENT "${text}")
+    set(${result} ${units} PARENT_SCOPE)
 endfunction()

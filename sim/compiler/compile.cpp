@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "models/isa/channel_scales.h"
+#include "models/quantization_unit/channel_scales.h"
 #include "sim/compiler/layout/layout.h"
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/mapping/matrix_problem.h"

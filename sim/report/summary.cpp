@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "models/cost/activity.h"
+#include "models/common/activity.h"
 #include "sim/io/table.h"
 #include "sim/report/table.h"
 

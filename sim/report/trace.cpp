@@ -42,8 +42,11 @@ std::vector<bool> choose_layers(const std::vector<std::string>& names, const std
 }
 
 std::vector<std::string> unit_names(const cost::BoardConfig& board) {
-    std::vector<std::string> names{"mac_array", "quantizer", "vector", "controller"};
-    for (int channel = 0; channel < board.dma.channels; ++channel) names.push_back(fmt::format("dma{}", channel));
+    std::vector<std::string> names;
+    for (isa::Queue queue = 0; queue < isa::queue_count; ++queue) {
+        if (!board.has_queue(queue)) continue;
+        while (names.size() <= queue) names.push_back(isa::queue_name(static_cast<isa::Queue>(names.size())));
+    }
     return names;
 }
 
@@ -64,11 +67,8 @@ std::vector<std::string> trace_files(const TraceOptions& options) {
 }
 
 std::string operation_name(const isa::Operation& operation) {
-    constexpr std::array<const char*, std::variant_size_v<isa::Operation>> names{
-        "transfer", "multiply", "requantize", "convert", "inspect", "select",
-        "unary",    "binary",   "pool",       "row",     "end",     "where"};
     const auto* transfer = std::get_if<isa::Transfer>(&operation);
-    if (transfer == nullptr) return names[operation.index()];
+    if (transfer == nullptr) return std::string(isa::opcode_of(operation).name);
     return fmt::format(FMT_COMPILE("{} {}{}"), transfer->direction == isa::Direction::load ? "load" : "store",
                        role_names[static_cast<int>(transfer->role)],
                        transfer->space == isa::Space::dram ? "" : " on chip");

@@ -45,7 +45,7 @@ numeric::FormatSpec checked_format(const ConvertOptions& options) {
         throw io::InputError(io::place_of("--on-overflow"),
                              "only a step that is given can overflow; name a Q format, or add --step");
     }
-    if (spec->format.is_block_scaled()) spec->format.block_shift_limit = largest_scale;
+    if (spec->format.is_block_scaled()) spec->format.scale.limit = largest_scale;
     return *spec;
 }
 

@@ -1,6 +1,6 @@
 #include "sim/runtime/driver.h"
 
-#include "models/isa/execute.h"
+#include "models/common/fault.h"
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/io/memory.h"
 #include "sim/quant/calibrate/encodings.h"
@@ -88,7 +88,7 @@ std::vector<cost::Activity> Driver::time(const graph::Plan& plan, cost::TraceSin
 BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries, cost::TraceSink* trace) {
     const compiler::Context context{plan, schedule_, std::ssize(inputs)};
     const std::vector<LayerId> input_layers = plan.graph.inputs();
-    std::vector<numeric::Exceptions> on_host;
+    std::vector<numeric::Counts> on_host;
     for (const LayerId id : input_layers) {
         reference::Floats batch;
         for (const Sample& sample : inputs)

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "models/numeric/packing.h"
+#include "models/quantization_unit/alu.h"
 #include "sim/reference/indexing.h"
 
 namespace qboard::runtime {
@@ -73,8 +74,8 @@ private:
 
 }  // namespace
 
-numeric::Exceptions write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
-                                 std::span<const float> values) {
+numeric::Counts write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
+                             std::span<const float> values) {
     const Layout layout = layout_of_codes(home);
     if (encoding.format.is_float()) {
         const std::vector<float> stored = layout.scatter(values);
@@ -88,7 +89,7 @@ numeric::Exceptions write_tensor(board::Host& host, const compiler::View& home, 
     std::vector<std::byte> shifts(encoding.format.is_block_scaled() ? graph::elements_of(blocks.shape) : 0);
     if (!shifts.empty()) ordered.set_blocks(home, shifts);
     const numeric::ChannelScale scale{.multiplier = numeric::multiplier_for(1 / encoding.step())};
-    const numeric::Exceptions exceptions = numeric::convert_tile(floats.tile(), {&scale, 1}, {}, ordered.tile());
+    const numeric::Counts exceptions = alu::convert_tile(floats.tile(), {&scale, 1}, {}, ordered.tile());
 
     numeric::Scratch scratch;
     std::vector<Code> codes = layout.scatter(numeric::unpack_wide(ordered.tile(), scratch));
@@ -128,7 +129,7 @@ std::vector<float> read_tensor(board::Host& host, const compiler::View& home, co
     }
     HostTile floats(numeric::float32, elements);
     const numeric::ChannelScale scale{.multiplier = numeric::multiplier_for(encoding.step())};
-    numeric::convert_tile(ordered.tile(), {&scale, 1}, {}, floats.tile());
+    alu::convert_tile(ordered.tile(), {&scale, 1}, {}, floats.tile());
     std::vector<float> values(elements);
     std::memcpy(values.data(), floats.bytes().data(), floats.bytes().size());
     return values;

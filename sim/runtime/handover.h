@@ -13,8 +13,8 @@
 namespace qboard::runtime {
 
 /// `home` has as many samples as `values`. Returns what the conversion to codes could not hold.
-numeric::Exceptions write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
-                                 std::span<const float> values);
+numeric::Counts write_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding,
+                             std::span<const float> values);
 
 std::vector<float> read_tensor(board::Host& host, const compiler::View& home, const graph::Encoding& encoding);
 

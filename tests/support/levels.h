@@ -3,7 +3,7 @@
 #include <array>
 
 #include "models/numeric/scratch.h"
-#include "models/numeric/tile.h"
+#include "models/quantization_unit/alu.h"
 
 namespace qboard::numeric {
 
@@ -19,7 +19,8 @@ inline std::uint64_t levels_from_floats(const Format& format, std::span<const fl
     for (std::size_t first = 0; first < values.size(); first += part_size) {
         const std::size_t count = std::min(part_size, values.size() - first);
         const Tile tile{format, count, std::as_writable_bytes(codes).data(), shifts.data(), count};
-        saturated += encode_tile(values.subspan(first, count), {&scale, 1}, {}, tile).saturated;
+        const std::span bits(reinterpret_cast<const alu::Binary32*>(&values[first]), count);
+        saturated += alu::encode_tile(bits, {&scale, 1}, {}, tile).saturated;
         decode_tile(tile, levels.subspan(first, count));
     }
     return saturated;

@@ -1,4 +1,4 @@
-#include "models/isa/channel_scales.h"
+#include "models/quantization_unit/channel_scales.h"
 #include "sim/compiler/lowering/inspect.h"
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/lowering/stream.h"

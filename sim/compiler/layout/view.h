@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "models/isa/transfer.h"
+#include "models/dma/commands.h"
 #include "sim/graph/tensor.h"
 
 namespace qboard::compiler {

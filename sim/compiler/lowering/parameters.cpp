@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "models/isa/channel_scales.h"
+#include "models/quantization_unit/channel_scales.h"
 
 namespace qboard::compiler {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "models/isa/operand.h"
+#include "models/common/operand.h"
 
 namespace qboard::compiler {
 

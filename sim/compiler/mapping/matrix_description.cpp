@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/isa/channel_scales.h"
+#include "models/quantization_unit/channel_scales.h"
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/lowering/stream.h"
 

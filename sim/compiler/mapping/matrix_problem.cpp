@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "models/isa/channel_scales.h"
+#include "models/quantization_unit/channel_scales.h"
 #include "sim/compiler/lowering/stream.h"
 
 namespace qboard::compiler {

@@ -21,7 +21,7 @@ void round_blocks(const numeric::Format& format, double step, std::span<float> l
         const double peak = range_of(block).peak() / step;
         if (!(peak > 0)) continue;
         const int shift =
-            std::clamp<int>(std::ilogb(std::min(peak, 0x1p100)) - element_exponent, 0, format.block_shift_limit);
+            std::clamp<int>(std::ilogb(std::min(peak, 0x1p100)) - element_exponent, 0, format.scale.limit);
         round_to_grid({format, std::ldexp(step, shift)}, block, block);
     }
 }

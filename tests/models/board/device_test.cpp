@@ -2,7 +2,7 @@
 #include <map>
 #include <random>
 
-#include "models/isa/command_fields.h"
+#include "models/isa/encoding.h"
 #include "tests/models/board/platform.h"
 
 namespace qboard::board {

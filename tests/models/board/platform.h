@@ -7,6 +7,7 @@
 #include "models/board/device.h"
 #include "models/board/register_host.h"
 #include "models/fabric/private_kernel.h"
+#include "models/fabric/threads.h"
 #include "tests/support/catch.h"
 #include "tests/support/commands.h"
 

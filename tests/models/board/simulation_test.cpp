@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "models/isa/execute.h"
+#include "models/common/views.h"
 #include "tests/support/catch.h"
 #include "tests/support/commands.h"
 

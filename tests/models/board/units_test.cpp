@@ -1,8 +1,8 @@
 #include <cstring>
 
 #include "models/board/simulation.h"
-#include "models/isa/channel_scales.h"
-#include "models/isa/execute.h"
+#include "models/common/views.h"
+#include "models/quantization_unit/channel_scales.h"
 #include "tests/support/catch.h"
 #include "tests/support/commands.h"
 

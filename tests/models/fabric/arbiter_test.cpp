@@ -8,12 +8,15 @@
 namespace qboard::fabric {
 namespace {
 
+/// Of three resources: a DRAM, a bus and a scratchpad.
+using Shares = std::array<double, 3>;
+
 /// After its latency, `bursts` bursts that each take this long on each resource, and follow each other by `pace`.
 struct Step {
     int latency;
     int bursts;
     double pace;
-    Demand each;
+    Shares each;
 };
 using Stream = std::vector<Step>;
 using Ends = std::vector<std::uint64_t>;
@@ -33,17 +36,22 @@ Ends arbitrate(const std::vector<Stream>& streams) {
     const PrivateKernel::Use use(kernel);
     const Clock clock(sc_core::sc_time::from_value(10));
     Arbiter arbiter(clock);
+    const std::array resources{arbiter.add_resource(), arbiter.add_resource(), arbiter.add_resource()};
     Ends ends(streams.size());
+    std::vector<Flow*> flows(streams.size());
+    for (Flow*& flow : flows) flow = &arbiter.add_flow();
     std::vector<std::unique_ptr<Player>> players;
     for (std::size_t index = 0; index < streams.size(); ++index) {
-        players.push_back(std::make_unique<Player>(sc_core::sc_gen_unique_name("player"), [&, index] {
-            for (const auto& [latency, bursts, pace, each] : streams[index]) {
-                const double slowest = std::max(pace, std::ranges::max(each));
-                arbiter.hold(index,
-                             {bursts * slowest, 1.0 * latency, bursts * each[0], bursts * each[1], bursts * each[2]});
-            }
-            ends[index] = clock.now();
-        }));
+        players.push_back(
+            std::make_unique<Player>(sc_core::sc_gen_unique_name("player"), [&, index, flow = flows[index]] {
+                for (const auto& [latency, bursts, pace, each] : streams[index]) {
+                    const double slowest = std::max(pace, std::ranges::max(each));
+                    flow->drop_claims();
+                    for (const Resource resource : resources) flow->claim(resource, bursts * each[resource]);
+                    arbiter.hold(*flow, latency, bursts * slowest);
+                }
+                ends[index] = clock.now();
+            }));
     }
     sc_core::sc_start();
     return ends;
@@ -94,10 +102,24 @@ Ends take_turns(const std::vector<Stream>& streams) {
     return ends;
 }
 
+std::vector<double> speeds_of(const std::vector<std::vector<Claim>>& flows, std::size_t resources) {
+    FairShare share;
+    const auto speeds = share.speeds(std::vector<Demand>(flows.begin(), flows.end()), resources);
+    return {speeds.begin(), speeds.end()};
+}
+
+TEST_CASE("any number of flows share any number of resources") {
+    // A chain of 100 links. One flow crosses them all, and each link has two flows of its own.
+    std::vector<std::vector<Claim>> flows(1);
+    for (Resource link = 0; link < 100; ++link) {
+        flows[0].push_back({link, 1});
+        flows.insert(flows.end(), 2, {{link, 1}});
+    }
+    for (const double speed : speeds_of(flows, 100)) REQUIRE(speed == Approx(1.0 / 3));
+}
+
 TEST_CASE("what one flow cannot use goes to the others") {
-    const std::vector<Demand> demands{{0.2, 0, 0}, {1, 0, 0}, {0.9, 0, 0}, {0, 0, 0}};
-    std::vector<double> speeds(4);
-    share_fairly(demands, speeds);
+    const auto speeds = speeds_of({{{0, 0.2}}, {{0, 1}}, {{0, 0.9}}, {}}, 1);
     CHECK(speeds[0] == 1);
     CHECK(speeds[1] == Approx(0.4));
     CHECK(speeds[2] == Approx(0.4 / 0.9));
@@ -105,9 +127,7 @@ TEST_CASE("what one flow cannot use goes to the others") {
 }
 
 TEST_CASE("flows held back by the DRAM leave the scratchpad to a unit") {
-    const std::vector<Demand> demands{{1, 0, 0.2}, {1, 0, 0.2}, {0, 0, 1}};
-    std::vector<double> speeds(3);
-    share_fairly(demands, speeds);
+    const auto speeds = speeds_of({{{0, 1}, {2, 0.2}}, {{0, 1}, {2, 0.2}}, {{2, 1}}}, 3);
     CHECK(speeds[0] == Approx(0.5));
     CHECK(speeds[2] == Approx(0.8));
 }
@@ -127,13 +147,13 @@ TEST_CASE("sharing is within 1% of burst-by-burst round robin") {
     double total_error = 0;
     int count = 0;
     for (int trial = 0; trial < 100; ++trial) {
-        const Demand transfer{between(0.5, 2), between(0.3, 1.5), between(0.05, 0.6)};
+        const Shares transfer{between(0.5, 2), between(0.3, 1.5), between(0.05, 0.6)};
         const int channels = 2 + static_cast<int>(random() % 2);
         std::vector<Stream> streams(channels + random() % 3);
         for (int s = 0; s < std::ssize(streams); ++s) {
             for (int step = 0; step < 5; ++step) {
                 streams[s].push_back({static_cast<int>(between(0, 300)), static_cast<int>(between(50, 1000)),
-                                      between(0.3, 3), s < channels ? transfer : Demand{0, 0, transfer[2]}});
+                                      between(0.3, 3), s < channels ? transfer : Shares{0, 0, transfer[2]}});
             }
         }
         const Ends shared = arbitrate(streams);

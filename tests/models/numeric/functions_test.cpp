@@ -82,8 +82,8 @@ TEST_CASE("Tables follow their function over the whole range of any format") {
                 const Int128 wanted =
                     trial < 2 ? (1 - 2 * trial) * (Int128{1} << 60)
                               : level_of(input, random() & code_mask(input.bits)) >> (random() % input.bits);
-                const int shift = input.block_shift_limit -
-                                  (trial < 2 ? 0 : static_cast<int>(random() % (input.block_shift_limit + 1)));
+                const int shift =
+                    input.scale.limit - (trial < 2 ? 0 : static_cast<int>(random() % (input.scale.limit + 1)));
                 const std::int64_t level = level_of(input, encode(input, wanted, 0).code) << shift;
                 const double value = static_cast<double>(look_up(table.entries, input, level)) *
                                      ratio_of(table.multiplier) * c.range / 32767;

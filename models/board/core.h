@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "models/board/command_processor.h"
+#include "models/board/mode.h"
+#include "models/format_controller/format_table.h"
+#include "models/memory/sram.h"
+
+namespace qboard::board {
+
+/// A command processor, the units of `unit_table`, and their on-chip memories.
+class Core : public sc_core::sc_module {
+public:
+    /// The DMA channels are bound to `interconnect`.
+    Core(const sc_core::sc_module_name& name, const cost::CostModel& model, Mode mode, fabric::Arbiter& arbiter,
+         fabric::Target& interconnect);
+
+    /// Forgets what earlier programs have left in the format controller. No program may be running.
+    void reset();
+
+    CommandProcessor& processor() { return processor_; }
+    const units::UnitBase& unit(isa::Queue queue) const { return *units_[queue]; }
+    const units::FormatTable& formats() const;
+    isa::ChipMemory memories() const { return {scratchpad_.bytes(), accumulator_.bytes()}; }
+
+private:
+    template <class Module>
+    void connect(Module& unit, fabric::Target& interconnect);
+
+    memory::Sram scratchpad_;
+    memory::Sram accumulator_;
+    CommandProcessor processor_;
+    /// By queue. Null for the channels that the DMA lacks.
+    std::array<std::unique_ptr<units::UnitBase>, isa::queue_count> units_;
+};
+
+}  // namespace qboard::board

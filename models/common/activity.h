@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "models/common/operand.h"
+
+namespace qboard::cost {
+
+/// Why a layer's main unit was not computing.
+enum class Stall : std::uint8_t { dram_read, dram_write, scratchpad, quantizer, vector, controller, issue };
+inline constexpr std::array<std::string_view, 7> stall_names{"dram_read", "dram_write", "scratchpad", "quantizer",
+                                                             "vector",    "controller", "issue"};
+
+/// What energy and area are counted by. DRAM has no area, and leakage is energy alone.
+enum class Component : std::uint8_t {
+    mac_array,
+    quantizer,
+    vector,
+    controller,
+    scratchpad,
+    accumulator,
+    interconnect,
+    dram,
+    leakage,
+};
+inline constexpr std::array<std::string_view, 9> component_names{
+    "mac_array", "quantizer", "vector", "controller", "scratchpad", "accumulator", "interconnect", "dram", "leakage"};
+using ByComponent = std::array<double, component_names.size()>;
+
+/// Payload bytes at one level of memory, by `isa::Role`.
+struct Traffic {
+    std::array<std::uint64_t, isa::role_count> read{};
+    std::array<std::uint64_t, isa::role_count> written{};
+};
+
+/// What one layer did. `compute_cycles` and `stalls` sum to `cycles`.
+struct Activity {
+    std::uint64_t cycles = 0;
+    std::uint64_t compute_cycles = 0;
+    std::array<std::uint64_t, stall_names.size()> stalls{};
+    std::uint64_t macs = 0;
+    /// MACs that the arrays could do in a cycle at this layer's widths; 0 without MACs.
+    double peak_macs_per_cycle = 0;
+    Traffic dram;
+    Traffic scratchpad;
+    Traffic accumulator;
+    /// Elements that the arrays read from the scratchpad.
+    std::uint64_t array_input_reads = 0;
+    std::uint64_t array_weight_reads = 0;
+    ByComponent energy_pj{};
+    std::uint64_t saturated = 0;
+    std::uint64_t invalid = 0;
+};
+
+/// Adds work that came after.
+Activity& operator+=(Activity& total, const Activity& activity);
+
+}  // namespace qboard::cost

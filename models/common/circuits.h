@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/common/technology.h"
+
+namespace qboard::cost {
+
+/// What the price of any unit's work depends on, besides that unit's own settings.
+struct Circuits {
+    Technology technology;
+    double accumulator_bits = 32;
+    std::uint64_t scratchpad_banks = 1;
+    std::uint64_t bank_bytes = 1;
+    double scratchpad_pj_per_byte = 0;
+    double accumulator_pj_per_byte = 0;
+
+    double float_multiply_add_pj() const { return technology.float32_multiply_pj + technology.float32_add_pj; }
+
+    /// One lane of a unit: a multiplier, some adders, and a register for each stage, all `bits` wide.
+    double lane_um2(double adders, double stages, double bits) const;
+    double memory_um2(double size_kib, double banks) const;
+};
+
+/// Picojoules of a 64-bit access to a memory of this size, from the table's three sizes.
+double sram_access_pj(const Technology& technology, double size_kib);
+
+constexpr double real(std::int64_t count) { return static_cast<double>(count); }
+
+}  // namespace qboard::cost

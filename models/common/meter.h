@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "models/common/activity.h"
+#include "models/common/circuits.h"
+
+namespace qboard::cost {
+
+/// What a command needs. It takes `latency` and then `cycles` if nothing else runs, and longer if it must share.
+struct Cost {
+    double cycles = 0;
+    double latency = 0;
+    /// Cycles for which it would keep each shared resource fully busy. None is above `cycles`.
+    double dram_cycles = 0;
+    double bus_cycles = 0;
+    double scratchpad_cycles = 0;
+    /// Without leakage.
+    double energy_pj = 0;
+};
+
+/// Adds up the cost of one command, event by event, as its unit's timing model reports them.
+class Meter {
+public:
+    const Circuits& circuits;
+    /// The counters of the command's layer. Null if only the cost is wanted.
+    Activity* const counters;
+    /// The timing model sets the cycles that the unit itself needs.
+    Cost cost;
+
+    Meter(const Circuits& core, Component unit, Activity* activity) : circuits(core), counters(activity), unit_(unit) {}
+
+    /// Energy that the unit's own circuits use.
+    void charge(double pj) { charge(unit_, pj); }
+    void charge(Component component, double pj) {
+        cost.energy_pj += pj;
+        if (counters != nullptr) counters->energy_pj[static_cast<int>(component)] += pj;
+    }
+
+    /// Dense tiles, which use every bank of the scratchpad evenly.
+    void read(isa::Role role, double bytes) {
+        stream(bytes);
+        count_scratchpad(role, false, bytes);
+    }
+    void write(double bytes) {
+        stream(bytes);
+        count_scratchpad(isa::Role::output, true, bytes);
+    }
+
+    /// The two halves of those: the scratchpad's time, and its energy and counters.
+    void stream(double bytes) { streamed_bytes_ += bytes; }
+    void count_scratchpad(isa::Role role, bool writes, double bytes) {
+        charge(Component::scratchpad, bytes * circuits.scratchpad_pj_per_byte);
+        count(&Activity::scratchpad, role, writes, bytes);
+    }
+
+    void read_sums(double words) { count_sums(false, words); }
+    void write_sums(double words) { count_sums(true, words); }
+
+    void count(Traffic Activity::*memory, isa::Role role, bool writes, double bytes) const {
+        if (counters == nullptr) return;
+        Traffic& traffic = counters->*memory;
+        (writes ? traffic.written : traffic.read)[static_cast<int>(role)] += whole(bytes);
+    }
+
+    static std::uint64_t whole(double count) { return static_cast<std::uint64_t>(std::ceil(count)); }
+
+    /// No command runs faster than the slowest resource that it uses.
+    Cost total() const {
+        Cost sum = cost;
+        sum.scratchpad_cycles += streamed_bytes_ / static_cast<double>(circuits.scratchpad_banks * circuits.bank_bytes);
+        sum.cycles = std::max({sum.cycles, sum.scratchpad_cycles, sum.dram_cycles, sum.bus_cycles});
+        return sum;
+    }
+
+private:
+    void count_sums(bool writes, double words) {
+        const double bytes = words * circuits.accumulator_bits / 8;
+        charge(Component::accumulator, bytes * circuits.accumulator_pj_per_byte);
+        count(&Activity::accumulator, isa::Role::output, writes, bytes);
+    }
+
+    Component unit_;
+    double streamed_bytes_ = 0;
+};
+
+/// Codes, and their share of their groups' scales.
+inline double bytes_of(const isa::Operand& tile, double elements) {
+    const numeric::Format& format = tile.format;
+    if (!format.is_block_scaled()) return elements * format.bits / 8;
+    const auto group_size = static_cast<double>(format.scale.group_size(std::max(tile.block_axis, 1U)));
+    return elements * (format.bits + 8 / group_size) / 8;
+}
+
+}  // namespace qboard::cost

@@ -1,0 +1,67 @@
+#include "models/dma/commands.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "models/common/fault.h"
+
+namespace qboard::isa {
+namespace {
+
+bool continues(const Dimension& outer, const Dimension& inner) {
+    return outer.home_stride == inner.home_stride * inner.count &&
+           outer.tile_stride == std::uint64_t{inner.tile_stride} * inner.count &&
+           std::uint64_t{outer.count} * inner.count <= std::numeric_limits<std::uint32_t>::max();
+}
+
+}  // namespace
+
+void add_dimension(Transfer& transfer, Dimension dimension) {
+    auto& loops = transfer.dimensions;
+    const int pinned = transfer.indices.size != 0 ? 1 : 0;
+    if (dimension.count == 1 && transfer.rank >= pinned) return;
+    for (int i = pinned; i < transfer.rank; ++i) {
+        if (continues(loops[i], dimension)) {
+            dimension.count *= loops[i].count;
+        } else if (continues(dimension, loops[i])) {
+            dimension = {dimension.count * loops[i].count, loops[i].tile_stride, loops[i].home_stride};
+        } else {
+            continue;
+        }
+        std::copy(loops.begin() + i + 1, loops.begin() + transfer.rank, loops.begin() + i);
+        loops[--transfer.rank] = {};
+        return add_dimension(transfer, dimension);
+    }
+    if (transfer.rank == max_dimensions) throw Fault(fmt::format("a transfer needs over {} loops", max_dimensions));
+    int place = transfer.rank++;
+    for (; place > pinned && loops[place - 1].home_stride < dimension.home_stride; --place) {
+        loops[place] = loops[place - 1];
+    }
+    loops[place] = dimension;
+}
+
+HomeRange home_range(const Transfer& transfer) {
+    const std::uint64_t address = transfer.home_bit / 8;
+    std::uint64_t last = 0;
+    for (int i = 0; i < transfer.rank; ++i) {
+        const Dimension& loop = transfer.dimensions[i];
+        const std::uint32_t reach = i == 0 && transfer.indices.size != 0 ? transfer.index_limit : loop.count;
+        if (loop.count == 0 || reach == 0) return {address, 0};
+        last += (reach - 1) * loop.home_stride;
+    }
+    return {address, (transfer.home_bit % 8 + (last + 1) * transfer.element_bits + 7) / 8};
+}
+
+void list_accesses(const Transfer& transfer, Accesses& accesses) {
+    const bool loads = transfer.direction == Direction::load;
+    accesses.add({.buffer = transfer.tile, .writes = loads});
+    accesses.read(transfer.indices);
+    if (transfer.space != Space::scratchpad) return;
+    const HomeRange home = home_range(transfer);
+    const Buffer buffer{static_cast<std::uint32_t>(home.address), static_cast<std::uint32_t>(home.size)};
+    accesses.add({.buffer = buffer, .writes = !loads, .is_home = true});
+}
+
+}  // namespace qboard::isa

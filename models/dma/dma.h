@@ -1,0 +1,41 @@
+#pragma once
+
+#include <exception>
+#include <vector>
+
+#include "models/dma/timing.h"
+#include "models/fabric/unit.h"
+
+namespace qboard::units {
+
+/// One of the DMA's `channels`. It moves strided tiles between the scratchpad and a tensor's home, off the chip or on
+/// it, and generates padding itself.
+class DmaChannel : public Unit<DmaChannel, cost::DmaTiming> {
+public:
+    InitiatorSocket scratchpad{"scratchpad"};
+    InitiatorSocket bus{"bus"};
+
+    using Unit::Unit;
+
+private:
+    friend Unit;
+    void run(const isa::Transfer& command);
+
+    /// For a memory that grants no bytes. A second thread sends the bursts while the transfer's own time passes.
+    struct Bursts {
+        /// Null while there are none to send.
+        const isa::Transfer* transfer = nullptr;
+        isa::ChipMemory chip;
+        std::exception_ptr fault;
+        sc_core::sc_event changed;
+        std::vector<std::byte> buffer;
+        bool has_thread = false;
+    };
+    void work_with_bursts(const isa::Transfer& command, isa::ChipMemory chip);
+    void send_bursts();
+    void send_run(const isa::Transfer& run, sc_core::sc_time& delay);
+
+    Bursts bursts_;
+};
+
+}  // namespace qboard::units

@@ -1,0 +1,100 @@
+#include "models/dma/timing.h"
+
+#include <algorithm>
+
+namespace qboard::cost {
+namespace {
+
+static_assert(isa::max_dimensions <= AccessPattern::max_loops);
+
+/// The channel stands still while it translates an address, or misses the cache.
+double miss_cycles(const DmaTiming& dma, const isa::Transfer& command, const AccessPattern& home) {
+    constexpr double page_bytes = 4096;
+    constexpr double cache_line_bytes = 64;
+    double cycles = 0;
+    if (dma.config.page_cycles > 0)
+        cycles += real(dma.config.page_cycles) * home.pages(home.blocks(page_bytes), page_bytes, 1);
+    if (dma.cache.size_kib > 0 && static_cast<double>(command.reuse_bytes) > dma.cache.size_kib * 1024) {
+        cycles += real(dma.cache.miss_cycles) * home.bytes() / cache_line_bytes;
+    }
+    return cycles;
+}
+
+/// The side of a transfer that crosses the interconnect.
+void price_off_chip(const DmaTiming& dma, const isa::Transfer& command, const AccessPattern& home, Meter& meter) {
+    const bool writes = command.direction == isa::Direction::store;
+    const MemoryTiming::Service service = dma.dram->serve(home, command.direction);
+    meter.charge(Component::dram, service.energy_pj);
+    meter.charge(home.bytes() * meter.circuits.technology.bus_pj_per_byte);
+    meter.count(&Activity::dram, command.role, writes, home.bytes());
+    if (dma.takes_no_time) return;
+
+    const DmaConfig& config = dma.config;
+    Cost& cost = meter.cost;
+    cost.latency = std::ceil(service.latency + dma.bus_latency);
+    cost.dram_cycles = service.cycles;
+    cost.bus_cycles = home.blocks(dma.bus_bytes);
+    const double request_cycles = std::max(writes ? config.write_request_cycles : config.read_request_cycles,
+                                           cost.latency / real(config.outstanding_requests));
+    const double requesting = home.blocks(real(config.request_bytes)) * request_cycles;
+    cost.cycles = std::max({requesting, service.cycles, cost.bus_cycles}) + miss_cycles(dma, command, home);
+}
+
+}  // namespace
+
+void DmaTiming::price(const isa::Transfer& command, Meter& meter) const {
+    const AccessPattern home = pattern_at_home(command);
+    const AccessPattern tile = pattern_in_tile(command);
+    const bool loads = command.direction == isa::Direction::load;
+    const bool is_on_chip = command.space == isa::Space::scratchpad;
+    const double fill_bytes = command.fills ? command.tile.size : 0;
+    meter.count_scratchpad(command.role, loads, std::max(tile.bytes(), fill_bytes));
+    meter.count_scratchpad(isa::Role::parameters, false, command.indices.size);
+    if (is_on_chip) meter.count_scratchpad(command.role, !loads, home.bytes());
+    if (!is_on_chip && home.bytes() > 0) price_off_chip(*this, command, home, meter);
+    if (takes_no_time) return;
+
+    meter.stream(std::max(fill_bytes - tile.bytes(), 0.0) + command.indices.size);
+    if (home.bytes() == 0) return;
+    const Circuits& core = meter.circuits;
+    meter.cost.scratchpad_cycles = tile.bank_cycles(core.scratchpad_banks, core.bank_bytes);
+    if (is_on_chip) meter.cost.scratchpad_cycles += home.bank_cycles(core.scratchpad_banks, core.bank_bytes);
+}
+
+double DmaTiming::area_um2(const Circuits& circuits) const {
+    // The address and length of each request in flight, and two beats of the bus.
+    constexpr double request_bits = 48;
+    const double channel_bits = real(config.outstanding_requests) * request_bits + 16 * bus_bytes;
+    return real(config.channels) * channel_bits * circuits.technology.register_bit_um2;
+}
+
+Stall stall_behind(const isa::Transfer& transfer) {
+    if (transfer.space == isa::Space::scratchpad) return Stall::scratchpad;
+    return transfer.direction == isa::Direction::load ? Stall::dram_read : Stall::dram_write;
+}
+
+AccessPattern pattern_at_home(const isa::Transfer& transfer) {
+    AccessPattern pattern(transfer.element_bits);
+    for (int axis = transfer.rank - 1; axis >= 0; --axis) {
+        const isa::Dimension& dimension = transfer.dimensions[axis];
+        std::uint64_t stride = dimension.home_stride;
+        if (stride == 0 && dimension.count != 0) continue;
+        // Indexed rows may lie anywhere in their table.
+        if (axis == 0 && transfer.indices.size != 0) stride *= std::max(transfer.index_limit, 2U);
+        pattern.wrap(dimension.count, stride * transfer.element_bits);
+    }
+    pattern.close();
+    return pattern;
+}
+
+AccessPattern pattern_in_tile(const isa::Transfer& transfer) {
+    AccessPattern pattern(transfer.element_bits);
+    for (int axis = transfer.rank - 1; axis >= 0; --axis) {
+        const isa::Dimension& dimension = transfer.dimensions[axis];
+        pattern.wrap(dimension.count, std::uint64_t{dimension.tile_stride} * transfer.element_bits);
+    }
+    pattern.close();
+    return pattern;
+}
+
+}  // namespace qboard::cost

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <tuple>
+
+#include "models/common/meter.h"
+#include "models/dma/commands.h"
+#include "models/dma/config.h"
+#include "models/memory/timing.h"
+
+namespace qboard::cost {
+
+/// A transfer waits once for the memory's latency, and then moves at the pace of the slowest thing on its way.
+struct DmaTiming {
+    using Commands = std::tuple<isa::Transfer>;
+    static DmaTiming of(const auto& board) {
+        return {.config = board.dma,
+                .cache = board.cache,
+                .bus_bytes = real(board.bus_bytes()),
+                .bus_latency = real(board.interconnect.latency_cycles),
+                .dram = make_memory_timing(board.dram, board.clock_mhz),
+                .takes_no_time = std::isinf(board.peak_dram_bytes_per_cycle())};
+    }
+
+    DmaConfig config;
+    CacheConfig cache;
+    double bus_bytes;
+    double bus_latency;
+    std::shared_ptr<const MemoryTiming> dram;
+    /// With ideal memory. Copies on chip are then free too, or the mapper would send activations out to save time.
+    bool takes_no_time;
+
+    void price(const isa::Transfer& command, Meter& meter) const;
+    double area_um2(const Circuits& circuits) const;
+};
+
+/// What a unit waits for while this transfer runs.
+Stall stall_behind(const isa::Transfer& transfer);
+
+/// The two sides of a transfer.
+AccessPattern pattern_at_home(const isa::Transfer& transfer);
+AccessPattern pattern_in_tile(const isa::Transfer& transfer);
+
+}  // namespace qboard::cost

@@ -1,0 +1,38 @@
+#include "models/fabric/unit.h"
+
+#include "models/fabric/threads.h"
+
+namespace qboard::units {
+
+UnitBase::UnitBase(const sc_core::sc_module_name& name, const Site& site)
+    : sc_module(name), site_(site), flow_(site.arbiter.add_flow()) {
+    SC_THREAD(serve);
+    set_stack_size(fabric::thread_stack_bytes);
+}
+
+void UnitBase::serve() {
+    while (const std::optional<JobSource::Work> job = jobs->start(site_.queue)) {
+        counters_ = &job->counters;
+        counts_ = {};
+        const std::exception_ptr fault = fabric::caught_from([&] { dispatch(job->operation); });
+        rounded_elements_ += counts_.elements;
+        jobs->finish(site_.queue, counts_, fault);
+    }
+}
+
+void UnitBase::begin(const cost::Cost& cost) {
+    cost_ = cost;
+    flow_.drop_claims();
+    jobs->began(site_.queue, cost);
+}
+
+fabric::Transaction UnitBase::reserve(InitiatorSocket& memory, std::uint64_t address, std::uint64_t size) {
+    fabric::Transaction transaction{.cost = &cost_, .flow = &flow_, .address = address, .size = size};
+    sc_core::sc_time delay;
+    memory->b_transport(transaction, delay);
+    return transaction;
+}
+
+void UnitBase::work() { site_.arbiter.hold(flow_, cost_.latency, cost_.cycles); }
+
+}  // namespace qboard::units

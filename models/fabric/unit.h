@@ -1,0 +1,113 @@
+#pragma once
+
+#include <exception>
+#include <optional>
+#include <variant>
+
+#include "models/common/views.h"
+#include "models/fabric/protocol.h"
+#include "models/isa/command.h"
+
+namespace qboard::units {
+
+using fabric::InitiatorSocket;
+
+/// Where a unit gets its work.
+class JobSource : public virtual sc_core::sc_interface {
+public:
+    struct Work {
+        const isa::Operation& operation;
+        /// Those of the command's layer. They may move once time passes.
+        cost::Activity& counters;
+    };
+
+    /// Blocks until the queue's next command has its tokens. Nothing when the board shuts down.
+    virtual std::optional<Work> start(isa::Queue queue) = 0;
+    /// The unit has priced the command, and sets to work.
+    virtual void began(isa::Queue queue, const cost::Cost& cost) = 0;
+    virtual void finish(isa::Queue queue, const isa::Counts& counts, const std::exception_ptr& fault) = 0;
+};
+
+/// A unit's place in its core.
+struct Site {
+    isa::Queue queue;
+    /// What its energy is counted under.
+    cost::Component component;
+    const cost::Circuits& circuits;
+    fabric::Arbiter& arbiter;
+};
+
+/// Runs one queue's commands in order. Each is priced, reserves its memories, takes its time, and then has its effect.
+class UnitBase : public sc_core::sc_module {
+public:
+    sc_core::sc_port<JobSource> jobs{"jobs"};
+
+    /// How many elements its integer ALU has rounded, over all programs.
+    std::uint64_t rounded_elements() const { return rounded_elements_; }
+
+protected:
+    UnitBase(const sc_core::sc_module_name& name, const Site& site);
+
+    const Site& site() const { return site_; }
+    cost::Meter meter() const { return {site_.circuits, site_.component, counters_}; }
+    void begin(const cost::Cost& cost);
+    fabric::Transaction reserve(InitiatorSocket& memory, std::uint64_t address = 0, std::uint64_t size = 0);
+    /// Blocks until the command's share of what it has reserved has done its work.
+    void work();
+    /// For the counters of the command's layer.
+    void record(const isa::Counts& counts) { counts_ = counts; }
+
+private:
+    SC_HAS_PROCESS(UnitBase);
+    void serve();
+    virtual void dispatch(const isa::Operation& operation) = 0;
+
+    Site site_;
+    fabric::Flow& flow_;
+    cost::Activity* counters_ = nullptr;
+    cost::Cost cost_;
+    isa::Counts counts_;
+    std::uint64_t rounded_elements_ = 0;
+};
+
+/// The base of a unit's module, which has a function `run` for each of `Timing::Commands`.
+template <class Module, class Timing>
+class Unit : public UnitBase {
+public:
+    Unit(const sc_core::sc_module_name& name, const Site& site, Timing timing)
+        : UnitBase(name, site), timing_(std::move(timing)) {}
+
+protected:
+    /// Prices a command by the unit's own settings, and adds its events to the counters.
+    template <class Command>
+    void price(const Command& command) {
+        cost::Meter events = meter();
+        timing_.price(command, events);
+        begin(events.total());
+    }
+
+    /// Prices a command and spends its time. Returns the memories to execute it on, or nothing in timing mode.
+    template <class Command>
+    std::optional<isa::ChipMemory> spend(const Command& command, InitiatorSocket& scratchpad,
+                                         InitiatorSocket* accumulator = nullptr) {
+        price(command);
+        isa::ChipMemory memory{reserve(scratchpad).bytes};
+        if (accumulator != nullptr) memory.accumulator = reserve(*accumulator).bytes;
+        work();
+        return memory.scratchpad.empty() ? std::nullopt : std::optional(memory);
+    }
+
+private:
+    void dispatch(const isa::Operation& operation) final {
+        std::visit(
+            [this]<class Command>(const Command& command) {
+                if constexpr (isa::is_one_of<Command, typename Timing::Commands>)
+                    static_cast<Module*>(this)->run(command);
+            },
+            operation);
+    }
+
+    Timing timing_;
+};
+
+}  // namespace qboard::units

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/common/command_parts.h"
+#include "models/numeric/selection.h"
+
+namespace qboard::isa {
+
+QBOARD_CHOICES(numeric::SelectionRule, least_error, published);
+QBOARD_FIELDS(numeric::SelectionRequest, format, is_automatic, power_of_two_step, rule);
+
+/// Adds [rows][columns] floats to its statistics.
+struct Inspect {
+    static constexpr Opcode opcode{5, "inspect"};
+
+    enum class Mode : std::uint8_t {
+        plain,
+        /// Each row is a channel, divided by its own peak.
+        normalize_rows,
+        /// For a channel longer than a tile: start its peak, raise it, then gather under it.
+        start_peak,
+        raise_peak,
+        normalize_by_peak,
+    };
+    Operand input;
+    std::uint32_t rows = 1;
+    std::uint32_t columns = 1;
+    Mode mode = Mode::plain;
+};
+QBOARD_CHOICES(Inspect::Mode, plain, normalize_rows, start_peak, raise_peak, normalize_by_peak);
+QBOARD_FIELDS(Inspect, input, rows, columns, mode);
+
+/// Chooses a format and step from its statistics, stores them in its table, and starts afresh.
+struct Select {
+    static constexpr Opcode opcode{6, "select"};
+
+    numeric::SelectionRequest request;
+    std::uint32_t table_entry = 0;
+};
+QBOARD_FIELDS(Select, request, table_entry);
+
+inline void list_accesses(const Inspect& command, Accesses& accesses) { accesses.read(command.input); }
+inline void list_accesses(const Select& /*command*/, Accesses& /*accesses*/) {}
+
+/// For `validate`: throws `Fault` unless the buffers hold what the shape asks for.
+void check_sizes(const Inspect& command, ChipMemory memory);
+void check_sizes(const Select& command, ChipMemory memory);
+
+}  // namespace qboard::isa

@@ -1,0 +1,113 @@
+#include "models/mac_array/array_schedule.h"
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+namespace qboard::cost {
+namespace {
+
+double parts(double whole, double part) { return std::ceil(whole / part); }
+
+/// Each fold holds one operand still and streams the other past it.
+struct Folds {
+    double count = 1;
+    double stream_cycles = 1;
+    /// Shifting the stationary operand in. Sums that stay put start at zero instead.
+    double load_cycles = 0;
+};
+
+double cycles_of(const MacArrayConfig& array, const Folds& folds) {
+    const auto skew = static_cast<double>(array.rows + array.cols - 2);
+    const double busy = folds.stream_cycles + static_cast<double>(array.fold_cycles);
+    const double alone = folds.load_cycles + busy + skew;
+    if (!array.overlap_folds) return folds.count * alone;
+    // Behind a fold, the next operand shifts in, or the last sums shift out, one row a cycle.
+    return alone + (folds.count - 1) * std::max(busy, static_cast<double>(array.rows));
+}
+
+/// Cycles to stream every output position past one fold of weights.
+double pass_cycles(const MacArrayConfig& array, const isa::Multiply& command, double positions) {
+    const auto shortest = static_cast<double>(array.min_pass_cycles);
+    if (!array.pass_length) return std::max(positions, shortest);
+    const bool is_matrix = command.cols.outputs == 1 && command.rows.taps == 1 && command.cols.taps == 1;
+    const double line = is_matrix ? positions : command.cols.outputs;
+    const auto longest = static_cast<double>(*array.pass_length);
+    const double full = std::floor(line / longest);
+    const double rest = line - full * longest;
+    return positions / line * (full * std::max(longest, shortest) + (rest > 0 ? std::max(rest, shortest) : 0));
+}
+
+}  // namespace
+
+double mac_rate(const MacArrayConfig& array, int input_bits, int weight_bits) {
+    int narrowest = INT_MAX;
+    double rate = 1;
+    for (const MacRate& entry : array.rates) {
+        if (entry.input_bits < input_bits || entry.weight_bits < weight_bits) continue;
+        const int size = entry.input_bits * entry.weight_bits;
+        if (size < narrowest || (size == narrowest && entry.rate > rate)) {
+            narrowest = size;
+            rate = entry.rate;
+        }
+    }
+    return rate;
+}
+
+ArraySchedule schedule(const MacArrayConfig& array, const isa::Multiply& command) {
+    const auto rows = static_cast<double>(array.rows);
+    const auto cols = static_cast<double>(array.cols);
+    const double taps = static_cast<double>(command.rows.taps) * command.cols.taps;
+    const double m = static_cast<double>(command.images) * command.rows.outputs * command.cols.outputs;
+    const double k = taps * command.in_channels;
+    const double n = command.out_channels;
+    const double groups = command.groups;
+    ArraySchedule result{.macs = m * k * n * groups, .outputs = m * n * groups};
+    if (result.macs == 0) return {};
+
+    // A fast cell sums several terms at once; a slow one takes several cycles over each.
+    const double rate = mac_rate(array, command.input.format.bits, command.weights.format.bits);
+    const double terms_per_cell = std::max(rate, 1.0);
+    const double cycles_per_step = terms_per_cell / rate;
+    const auto depth_parts = [&](double terms) {
+        return array.pack_taps ? parts(k, terms) : taps * parts(command.in_channels, terms);
+    };
+    const double n_folds = parts(n, cols);
+    const double column_folds = array.pack_groups && n < cols ? parts(groups, std::floor(cols / n)) : groups * n_folds;
+
+    Folds folds;
+    if (command.dataflow == isa::Dataflow::output_stationary) {
+        const double m_folds = parts(m, rows);
+        folds = {m_folds * column_folds, depth_parts(terms_per_cell), 0};
+        result.input_reads = m * k * groups * n_folds;
+        result.weight_reads = k * n * groups * m_folds;
+        result.sum_writes = result.outputs;
+    } else {
+        const double k_folds = depth_parts(rows * terms_per_cell);
+        result.input_reads = m * k * groups;
+        result.weight_reads = k * n * groups;
+        result.sum_writes = result.outputs * k_folds;
+        if (command.dataflow == isa::Dataflow::weight_stationary) {
+            folds = {k_folds * column_folds, pass_cycles(array, command, m), rows};
+            result.input_reads *= n_folds;
+        } else {
+            const double m_folds = parts(m, cols);
+            folds = {k_folds * m_folds * groups, n, rows};
+            result.weight_reads *= m_folds;
+        }
+    }
+    folds.stream_cycles *= cycles_per_step;
+
+    if (array.count == 1) {
+        result.cycles = std::ceil(cycles_of(array, folds));
+        return result;
+    }
+    // The arrays take different folds, or different parts of each fold's stream, whichever ends sooner.
+    const auto arrays = static_cast<double>(array.count);
+    const Folds by_fold{parts(folds.count, arrays), folds.stream_cycles, folds.load_cycles};
+    const Folds by_stream{folds.count, parts(folds.stream_cycles, arrays), folds.load_cycles};
+    result.cycles = std::ceil(std::min(cycles_of(array, by_fold), cycles_of(array, by_stream)));
+    return result;
+}
+
+}  // namespace qboard::cost

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "models/mac_array/commands.h"
+
+namespace qboard::cost {
+
+/// MACs that one cell does in a cycle on operands of up to these widths.
+struct MacRate {
+    int input_bits = 8;
+    int weight_bits = 8;
+    double rate = 1;
+};
+
+struct MacArrayConfig {
+    std::int64_t rows = 32;
+    std::int64_t cols = 32;
+    /// Arrays that share each command.
+    std::int64_t count = 1;
+    /// None: the mapper chooses for each layer.
+    std::optional<isa::Dataflow> dataflow = isa::Dataflow::weight_stationary;
+    /// Cells have a second register, so that a fold loads while the one before it runs.
+    bool overlap_folds = true;
+    /// Cycles that each fold spends on control, in which nothing streams.
+    std::int64_t fold_cycles = 0;
+    /// Kernel taps share the array's rows, rather than taking a fold each.
+    bool pack_taps = true;
+    /// Columns have their own inputs, so that groups run side by side.
+    bool pack_groups = false;
+    /// Weight-stationary: inputs stream in passes of at most this many, each from one row of the output.
+    std::optional<std::int64_t> pass_length;
+    std::int64_t min_pass_cycles = 1;
+    /// The narrowest entry that holds both operands applies.
+    std::vector<MacRate> rates{{8, 8, 1}, {8, 16, 0.5}, {16, 8, 0.5}, {16, 16, 0.25}, {32, 32, 0.0625}};
+};
+
+}  // namespace qboard::cost

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <tuple>
+
+#include "models/common/meter.h"
+#include "models/mac_array/commands.h"
+#include "models/mac_array/config.h"
+
+namespace qboard::cost {
+
+/// A product takes the folds of its `ArraySchedule`, and energy for each MAC by its formats.
+struct MacArrayTiming {
+    using Commands = std::tuple<isa::Multiply>;
+    static MacArrayTiming of(const auto& board) { return {board.mac_array}; }
+
+    MacArrayConfig config;
+
+    void price(const isa::Multiply& command, Meter& meter) const;
+    double area_um2(const Circuits& circuits) const;
+    double peak_macs_per_cycle(const numeric::Format& input, const numeric::Format& weights) const;
+};
+
+/// Picojoules of one MAC on these formats, into a sum of `accumulator_bits`.
+double mac_pj(const Technology& technology, const numeric::Format& input, const numeric::Format& weights,
+              double accumulator_bits);
+
+}  // namespace qboard::cost

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace qboard::cost {
+
+struct ScratchpadConfig {
+    double size_kib = 256;
+    /// None: enough to feed every unit at once.
+    std::optional<std::int64_t> banks;
+    /// What one bank reads or writes in a cycle.
+    std::int64_t bank_bytes = 16;
+
+    std::uint32_t bytes() const { return static_cast<std::uint32_t>(size_kib * 1024); }
+};
+
+struct AccumulatorConfig {
+    double size_kib = 64;
+    /// None: as wide as the network needs. The compiler fills it in before a board is built.
+    std::optional<std::int64_t> bits;
+
+    std::uint32_t words() const { return static_cast<std::uint32_t>(size_kib * 8192 / bits.value_or(32)); }
+};
+
+struct InterconnectConfig {
+    /// None: as wide as the DRAM needs.
+    std::optional<std::int64_t> bytes_per_cycle;
+    /// There and back.
+    std::int64_t latency_cycles = 10;
+};
+
+/// A host's cache in front of the DRAM. With one, the DRAM's settings describe a hit.
+struct CacheConfig {
+    /// 0 for none.
+    double size_kib = 0;
+    /// For each 64-byte line of a tensor that is too large to stay in the cache.
+    std::int64_t miss_cycles = 30;
+};
+
+/// One channel of a double-data-rate memory, with timings in its own clocks. The defaults are LPDDR4-3200.
+struct DramPart {
+    std::string name = "lpddr4_3200";
+    /// Transfers take no time at all.
+    bool ideal = false;
+    double tck_ps = 625;
+    std::int64_t bus_bits = 16;
+    std::int64_t burst_length = 16;
+    std::int64_t banks = 8;
+    std::int64_t row_bytes = 2048;
+    std::int64_t cl = 28;
+    std::int64_t cwl = 14;
+    std::int64_t rcd = 29;
+    std::int64_t rp = 29;
+    std::int64_t rc = 97;
+    std::int64_t ccd = 8;
+    std::int64_t rrd = 16;
+    std::int64_t faw = 64;
+    std::int64_t wr = 29;
+    std::int64_t wtr = 16;
+    std::int64_t rfc = 448;
+    std::int64_t refi = 6246;
+    double pj_per_byte = 162.5;
+};
+
+struct DramConfig {
+    DramPart part;
+    std::int64_t channels = 4;
+    /// Bursts that a channel writes before its bus turns round.
+    std::int64_t write_batch = 64;
+    /// A flat rate for all channels together, in place of the part's bursts, rows and refresh.
+    std::optional<double> bytes_per_cycle;
+
+    double cycles_per_clock(double clock_mhz) const { return part.tck_ps * clock_mhz / 1e6; }
+    /// Infinite for ideal memory.
+    double peak_bytes_per_cycle(double clock_mhz) const;
+};
+
+}  // namespace qboard::cost

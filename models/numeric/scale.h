@@ -1,0 +1,80 @@
+#pragma once
+
+#include <bit>
+#include <compare>
+#include <cstdint>
+
+namespace qboard::numeric {
+
+/// Elements that share one MX scale.
+inline constexpr int block_size = 32;
+
+/// What a group's scale byte stands for. Each type is a whole number, so products of scaled levels stay exact.
+enum class ScaleType : std::uint8_t {
+    /// 2 to the power of the byte, as in MX.
+    power_of_two,
+    /// The byte itself.
+    integer,
+    /// The level of the byte as an E4M3 code.
+    e4m3,
+};
+
+enum class ScaleSource : std::uint8_t {
+    /// The unit that writes a tile finds each group's scale from its largest magnitude, and writes that too.
+    run_time,
+    /// The scales are already in the tile's buffer, and the unit only reads them.
+    fixed,
+};
+
+/// A scale for each group of neighbours along one axis, which multiplies their levels. The tile says which axis.
+struct Scale {
+    /// In place of a group's size: the whole axis is one group.
+    static constexpr int whole_axis = 0;
+
+    /// The largest scale byte, or 0 for a format without groups.
+    std::uint8_t limit = 0;
+    /// Bits 0 to 3: log2 of the group's size (0 for the whole axis), exclusive-or 5. Bits 4 and 5: the type.
+    /// Bit 6: the source. So 0 describes MX.
+    std::uint8_t form = 0;
+
+    /// `size` is `whole_axis`, or a power of two from 2 to 2^15.
+    static constexpr Scale of_groups(unsigned size, ScaleType type, ScaleSource source, std::uint8_t limit) {
+        const int size_bits = (size == whole_axis ? 0 : std::countr_zero(size)) ^ 5;
+        return {limit,
+                static_cast<std::uint8_t>(size_bits | static_cast<int>(type) << 4 | static_cast<int>(source) << 6)};
+    }
+
+    constexpr ScaleType type() const { return static_cast<ScaleType>(form >> 4 & 3); }
+    constexpr ScaleSource source() const { return static_cast<ScaleSource>(form >> 6); }
+
+    /// Elements in each group but the last, along an axis of this length.
+    constexpr std::uint64_t group_size(std::uint64_t axis) const {
+        const int size_bits = (form & 15) ^ 5;
+        return size_bits == 0 ? axis : std::uint64_t{1} << size_bits;
+    }
+
+    constexpr std::uint64_t groups(std::uint64_t axis) const {
+        return (axis + group_size(axis) - 1) / group_size(axis);
+    }
+
+    /// What a byte multiplies its group by is `factor << shift`. Bytes above the limit count as the limit.
+    struct Level {
+        std::int64_t factor;
+        int shift;
+    };
+    constexpr Level level_of(int byte) const {
+        const int code = byte < limit ? byte : limit;
+        if (type() == ScaleType::power_of_two) return {1, code};
+        if (type() == ScaleType::integer || code < 8) return {code, 0};
+        return {8 + code % 8, code / 8 - 1};
+    }
+
+    /// The same as one number, for the formats whose scaled levels fit 63 bits.
+    constexpr std::int64_t factor_of(int byte) const { return level_of(byte).factor << level_of(byte).shift; }
+    /// 1 for a format without groups.
+    constexpr std::int64_t largest_factor() const { return factor_of(limit); }
+
+    auto operator<=>(const Scale&) const = default;
+};
+
+}  // namespace qboard::numeric

@@ -1,0 +1,246 @@
+#include "models/quantization_unit/alu.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <type_traits>
+
+#include "models/numeric/convert.h"
+#include "models/numeric/float_layers.h"
+#include "models/numeric/packing.h"
+#include "models/quantization_unit/lanes.h"
+
+namespace qboard::alu {
+namespace {
+
+using numeric::ChannelScale;
+using numeric::Clamp;
+using numeric::ExactLevel;
+using numeric::Format;
+using numeric::Int128;
+using numeric::Scratch;
+using numeric::Tile;
+using Columns = std::span<const ChannelScale>;
+
+constexpr int mantissa_bits = 31;
+
+/// Whether 64-bit lanes hold each sum plus its bias, and its product with a mantissa.
+template <class Value>
+bool fits_lanes(Columns columns) {
+    constexpr Int128 largest_bias = (Int128{1} << (8 * sizeof(Value) - 1)) - 1;
+    return std::ranges::all_of(columns, [](const ChannelScale& column) {
+        return column.multiplier.mantissa >> mantissa_bits == 0 && numeric::magnitude_of(column.bias) <= largest_bias;
+    });
+}
+
+/// Whether lanes of half the width do.
+template <class Value>
+bool fits_half_lanes(Columns columns, const Format& format) {
+    // With its mantissa at 31 bits, a multiplier must leave two bits below the point in the product's high word. A
+    // float's exponent sees to that or saturates, unless the multiplier is so large that subnormals count.
+    constexpr int least_shift = std::is_same_v<Value, Binary32> ? -100 : 34;
+    return format.kind == numeric::FormatKind::integer && format.bits <= 16 && !format.is_block_scaled() &&
+           format.rounding != numeric::Rounding::half_even_binary32 &&
+           std::ranges::all_of(columns, [](const ChannelScale& column) {
+               return column.multiplier.shift + std::countl_zero(column.multiplier.mantissa) - 1 >= least_shift;
+           });
+}
+
+/// Gives each lane its column's scale. The result lasts until the next call.
+template <class Word>
+Pass<Word> load_columns(Columns columns, bool may_bypass_multiplier) {
+    thread_local Scratch scratch;
+    std::size_t period = columns.size();
+    while (period < most_lanes) period *= 2;
+    const std::size_t size = period + most_lanes;
+    Word* negated_biases = scratch.take<Word>(3 * size).data();
+    Word* mantissas = negated_biases + size;
+    Word* shifts = mantissas + size;
+    const bool shifts_only = may_bypass_multiplier && std::ranges::all_of(columns, [](const ChannelScale& column) {
+                                 return column.bias == 0 && std::has_single_bit(column.multiplier.mantissa);
+                             });
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        const auto [mantissa, shift] = columns[i].multiplier;
+        const int room = std::countl_zero(mantissa) - 1;
+        negated_biases[i] = static_cast<Word>(-columns[i].bias);
+        mantissas[i] = static_cast<Word>(mantissa << room);
+        shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room;
+    }
+    for (Word* array : {negated_biases, mantissas, shifts}) {
+        for (std::size_t filled = columns.size(); filled < size; filled *= 2) {
+            std::copy_n(array, std::min(filled, size - filled), array + filled);
+        }
+    }
+    return {negated_biases, mantissas, shifts, period, shifts_only};
+}
+
+/// Runs a pass whose results are the tile's codes.
+template <class Value, class Word>
+Counts round_into(std::span<const Value> values, Pass<Word> pass, Clamp clamp, const Tile& tile) {
+    thread_local Scratch scratch;
+    pass.format = tile.format;
+    pass.bounds = numeric::bounds_for(tile.format, clamp);
+    const auto run_into = [&]<class Stored>(Stored*& results) {
+        const auto codes = scratch.take<Stored>(values.size());
+        results = codes.data();
+        const Counts counts = run_lanes(values, pass);
+        pack(codes, tile);
+        return counts;
+    };
+    return tile.format.bits <= 8 ? run_into(pass.bytes) : run_into(pass.words);
+}
+
+Unrounded divide_by_scale(Unrounded level, numeric::Scale scale, int byte) {
+    const std::uint64_t sign = static_cast<std::uint64_t>(level) & unrounded::sign_bit;
+    const Unrounded quotient = unrounded::from(numeric::divide_by_scale(unrounded::magnitude_of(level), scale, byte));
+    return Unrounded{sign | static_cast<std::uint64_t>(quotient)};
+}
+
+/// Finds or reads each group's scale, and divides the group by it.
+void scale_groups(std::span<Unrounded> levels, const Tile& tile) {
+    const numeric::Scale scale = tile.format.scale;
+    const std::size_t inner = tile.block_inner;
+    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, std::byte* scales) {
+        for (std::size_t i = 0; i < inner; ++i) {
+            if (scale.source() == numeric::ScaleSource::run_time) {
+                std::uint64_t peak = 0;
+                for (std::size_t row = 0; row < rows; ++row) {
+                    peak = std::max(peak, static_cast<std::uint64_t>(levels[first + i + row * inner]) << 1);
+                }
+                scales[i] = std::byte{choose_scale(tile.format, unrounded::magnitude_of(Unrounded{peak >> 1}))};
+            }
+            const int byte = std::min<int>(static_cast<int>(scales[i]), scale.limit);
+            for (std::size_t row = 0; row < rows; ++row) {
+                Unrounded& level = levels[first + i + row * inner];
+                level = scale.type() == numeric::ScaleType::power_of_two ? unrounded::shifted_right(level, byte)
+                                                                         : divide_by_scale(level, scale, byte);
+            }
+        }
+    });
+}
+
+/// Rounds levels that have been scaled. A format with groups clamps them first, and so takes two passes.
+Counts round_levels(std::span<Unrounded> levels, Clamp clamp, const Tile& tile) {
+    if (!tile.format.is_block_scaled()) return round_into<Unrounded, std::int64_t>(levels, {}, clamp, tile);
+    if (clamp != Clamp{}) {
+        run_lanes<Unrounded, std::int64_t>(
+            levels, {.bounds = numeric::bounds_for(tile.format, clamp), .levels = levels.data()});
+    }
+    scale_groups(levels, tile);
+    return round_into<Unrounded, std::int64_t>(levels, {}, {}, tile);
+}
+
+ExactLevel product_of(Int128 sum, const ChannelScale& column) {
+    return numeric::multiply_exactly(sum + column.bias, column.multiplier);
+}
+ExactLevel product_of(Binary32 bits, const ChannelScale& column) {
+    return numeric::exact_level(std::bit_cast<float>(bits), column.multiplier);
+}
+ExactLevel product_of(Binary64 bits, const ChannelScale& column) {
+    return numeric::exact_level(std::bit_cast<double>(bits), column.multiplier);
+}
+
+bool is_nan(Int128 /*sum*/) { return false; }
+bool is_nan(Binary32 bits) { return static_cast<std::uint32_t>(bits) << 1 > 0xff000000; }
+bool is_nan(Binary64 bits) { return static_cast<std::uint64_t>(bits) << 1 > 0xffe0000000000000; }
+
+/// For products wider than any vector's multiplier: one element at a time, in 128 bits. Lasts until the next call.
+template <class Value>
+std::span<Unrounded> multiply_singly(std::span<const Value> values, Columns columns) {
+    thread_local Scratch scratch;
+    const auto levels = scratch.take<Unrounded>(values.size());
+    std::size_t column = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        levels[i] = unrounded::from(product_of(values[i], columns[column]));
+        if (++column == columns.size()) column = 0;
+    }
+    return levels;
+}
+
+template <class Value>
+Counts encode_in_lanes(std::span<const Value> values, Columns columns, Clamp clamp, const Tile& target) {
+    if constexpr (sizeof(Value) == 4) {
+        if (fits_half_lanes<Value>(columns, target.format)) {
+            return round_into(values, load_columns<std::int32_t>(columns, std::is_same_v<Value, Binary32>), clamp,
+                              target);
+        }
+    }
+    Pass<std::int64_t> pass = load_columns<std::int64_t>(columns, true);
+    if (!target.format.is_block_scaled()) return round_into(values, pass, clamp, target);
+
+    thread_local Scratch scratch;
+    const auto levels = scratch.take<Unrounded>(values.size());
+    pass.bounds = numeric::bounds_for(target.format, clamp);
+    pass.levels = levels.data();
+    const std::uint64_t invalid = run_lanes(values, pass).invalid;
+    Counts counts = round_levels(levels, {}, target);
+    counts.invalid = invalid;
+    return counts;
+}
+
+/// A copy, since the scratchpad promises no alignment.
+template <class Value>
+Counts convert_as(const Tile& source, Columns columns, Clamp clamp, const Tile& target) {
+    thread_local Scratch scratch;
+    const auto values = scratch.take<Value>(source.elements);
+    if constexpr (std::is_enum_v<Value>) {
+        std::memcpy(values.data(), source.codes, values.size_bytes());
+    } else {
+        decode_tile(source, values);
+    }
+    return encode_tile<Value>(values, columns, clamp, target);
+}
+
+/// For MX over all of its 2^254, whose scaled levels fit no integer. The scales join the shift instead.
+Counts convert_vast_levels(const Tile& source, Columns columns, Clamp clamp, const Tile& target) {
+    thread_local Scratch scratch;
+    const auto elements = scratch.take<std::int64_t>(source.elements);
+    Tile unscaled = source;
+    unscaled.format.scale = {};
+    decode_tile(unscaled, elements);
+    const auto levels = multiply_singly<std::int64_t>(elements, columns);
+    for_each_block_row(source, [&](std::size_t first, std::size_t rows, const std::byte* scales) {
+        for (std::size_t i = 0; i < rows * source.block_inner; ++i) {
+            const int shift = source.format.scale.level_of(static_cast<int>(scales[i % source.block_inner])).shift;
+            levels[first + i] = unrounded::shifted_right(levels[first + i], -shift);
+        }
+    });
+    return round_levels(levels, clamp, target);
+}
+
+}  // namespace
+
+template <class Value>
+Counts encode_tile(std::span<const Value> values, Columns columns, Clamp clamp, const Tile& target) {
+    if constexpr (!std::is_same_v<Value, Int128> && !std::is_same_v<Value, Binary64>) {
+        if (fits_lanes<Value>(columns)) return encode_in_lanes(values, columns, clamp, target);
+    }
+    Counts counts = round_levels(multiply_singly(values, columns), clamp, target);
+    counts.invalid = std::ranges::count_if(values, [](Value value) { return is_nan(value); });
+    return counts;
+}
+
+template Counts encode_tile(std::span<const std::int32_t>, Columns, Clamp, const Tile&);
+template Counts encode_tile(std::span<const std::int64_t>, Columns, Clamp, const Tile&);
+template Counts encode_tile(std::span<const Int128>, Columns, Clamp, const Tile&);
+template Counts encode_tile(std::span<const Binary32>, Columns, Clamp, const Tile&);
+template Counts encode_tile(std::span<const Binary64>, Columns, Clamp, const Tile&);
+
+Counts convert_tile(const Tile& source, Columns given, Clamp clamp, const Tile& target) {
+    thread_local Scratch scratch;
+    const auto columns = scratch.take<ChannelScale>(given.size());
+    std::ranges::transform(given, columns.begin(), [](const ChannelScale& column) {
+        return ChannelScale{0, column.multiplier};
+    });
+    if (source.format.is_float() && target.format.is_float()) {
+        numeric::finish_floats(source, columns, clamp, target);
+        return {};
+    }
+    if (source.format.kind == numeric::FormatKind::float32) return convert_as<Binary32>(source, columns, clamp, target);
+    if (source.format.kind == numeric::FormatKind::float64) return convert_as<Binary64>(source, columns, clamp, target);
+    if (has_word_levels(source.format)) return convert_as<std::int32_t>(source, columns, clamp, target);
+    if (largest_magnitude(source.format) >> 62 == 0) return convert_as<std::int64_t>(source, columns, clamp, target);
+    return convert_vast_levels(source, columns, clamp, target);
+}
+
+}  // namespace qboard::alu

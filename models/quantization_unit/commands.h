@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/common/command_parts.h"
+
+namespace qboard::isa {
+
+/// Takes [rows][columns] sums to codes, or float sums to floats.
+struct Requantize {
+    static constexpr Opcode opcode{3, "requantize"};
+
+    Sums sums;
+    /// A record for each column; see `channel_scales.h`.
+    Buffer scales;
+    numeric::Clamp clamp;
+    Operand output;
+    std::uint32_t rows = 1;
+    std::uint32_t columns = 1;
+};
+QBOARD_FIELDS(Requantize, sums, scales, clamp, output, rows, columns);
+
+/// Takes [rows][columns] floats to codes, codes to floats, or codes to other codes.
+struct Convert {
+    static constexpr Opcode opcode{4, "convert"};
+
+    Operand input;
+    Operand output;
+    std::uint32_t rows = 1;
+    std::uint32_t columns = 1;
+    /// The input's step over the output's, where a float's step is 1.
+    numeric::Multiplier multiplier;
+    /// If not empty, a record for each column (of `SumType::int32`) whose multiplier serves instead.
+    Buffer scales;
+    /// Every multiplier is a power of two, so the ALU only shifts. Known before calibration, as cycles must be.
+    bool shifts_only = false;
+    /// If not negative, the entry of the controller's table that sets the output's format and the multiplier.
+    std::int32_t table_entry = -1;
+};
+QBOARD_FIELDS(Convert, input, output, rows, columns, multiplier, scales, shifts_only, table_entry);
+
+inline void list_accesses(const Requantize& command, Accesses& accesses) {
+    accesses.add({command.sums.words, Memory::accumulator});
+    accesses.read(command.scales);
+    accesses.write(command.output);
+}
+
+inline void list_accesses(const Convert& command, Accesses& accesses) {
+    accesses.read(command.input);
+    accesses.read(command.scales);
+    accesses.write(command.output);
+}
+
+/// For `validate`: throws `Fault` unless the buffers hold what the shape asks for.
+void check_sizes(const Requantize& command, ChipMemory memory);
+void check_sizes(const Convert& command, ChipMemory memory);
+
+}  // namespace qboard::isa

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace qboard::cost {
+
+struct QuantizerConfig {
+    std::int64_t lanes = 32;
+    /// An element that needs more operations than this goes round its lane again.
+    std::int64_t alus_per_lane = 8;
+    std::int64_t pipeline_stages = 8;
+};
+
+}  // namespace qboard::cost

@@ -1,0 +1,297 @@
+#include "models/quantization_unit/lanes.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#include "models/numeric/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "models/quantization_unit/lanes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "models/quantization_unit/lane_steps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace qboard::alu::HWY_NAMESPACE {
+
+// The fields of a binary32.
+constexpr int fraction_bits = 23;
+constexpr std::int64_t hidden_bit = 1 << fraction_bits;
+constexpr std::int64_t infinity_bits = 0x7f800000;
+constexpr std::int64_t magnitude_bits = 0x7fffffff;
+/// The least binary32 is 2^-149.
+constexpr int subnormal_shift = 149;
+
+/// A pass in three stages: read and scale a level, round it, and write it.
+template <class Word>
+class Pipeline : Lanes<Word> {
+    using L = Lanes<Word>;
+    using Vector = typename L::Vector;
+    using Mask = typename L::Mask;
+    using Level = typename L::Level;
+    using L::all, L::tag, L::zero;
+
+public:
+    explicit Pipeline(const Pass<Word>& pass) : pass_(pass) {}
+
+    template <class Value>
+    HWY_INLINE Counts run(std::span<const Value> values) const {
+        if constexpr (L::bits == 64) {
+            if (pass_.levels != nullptr) return each(values, ToUnrounded(pass_));
+            if (pass_.format.is_float()) return each(values, ToBinary32(pass_));
+            if (pass_.format.kind == numeric::FormatKind::minifloat) return each(values, ToMinifloat(pass_));
+        }
+        return each(values, ToInteger(pass_));
+    }
+
+private:
+    struct Input {
+        Level level;
+        Mask invalid;
+    };
+    struct Output {
+        Vector code;
+        Mask saturated;
+    };
+
+    static HWY_INLINE Mask none() { return hn::FirstN(tag, 0); }
+
+    template <class Stored, class Value>
+    static HWY_INLINE Vector load(const Value* values) {
+        const auto* stored = reinterpret_cast<const Stored*>(values);
+        if constexpr (sizeof(Stored) == sizeof(Word)) {
+            return hn::LoadU(tag, stored);
+        } else {
+            return hn::PromoteTo(tag, hn::LoadU(hn::Rebind<Stored, typename L::Tag>(), stored));
+        }
+    }
+
+    /// A sum plus its bias. Comparing before adding gives the sign even where the lane's addition would overflow.
+    template <class Sum>
+    static HWY_INLINE Input read(const Sum* sums, const Pass<Word>& pass, std::size_t column) {
+        const Vector sum = load<Sum>(sums);
+        const Vector negated_bias = hn::LoadU(tag, pass.negated_biases + column);
+        const Mask negative = hn::Lt(sum, negated_bias);
+        const Level level{negative, L::negate_if(negative, hn::Sub(sum, negated_bias)),
+                          hn::LoadU(tag, pass.shifts + column)};
+        if (L::bits == 64 && pass.shifts_only) {
+            // Only the lowest sum has the top bit, and comes down by 1.
+            const Vector held = hn::Sub(level.magnitude, L::template right<L::bits - 1>(level.magnitude));
+            return {{negative, held, level.shift}, none()};
+        }
+        const Vector mantissa = hn::LoadU(tag, pass.mantissas + column);
+        return {L::template multiply<8 * sizeof(Sum)>(level, mantissa, pass.format.ties_to_even()), none()};
+    }
+
+    /// `numeric::exact_level`: the significand with its hidden bit, and the exponent as a shift. With `shifts_only`
+    /// and an integer format, the whole pass is `numeric::float_to_fixed`.
+    static HWY_INLINE Input read(const Binary32* floats, const Pass<Word>& pass, std::size_t column) {
+        // The significand starts at the top of a word.
+        constexpr int headroom = 7;
+        const Vector bits = load<std::int32_t>(floats);
+        const Vector absolute = hn::And(bits, all(magnitude_bits));
+        const Vector exponent = hn::Max(L::template right<fraction_bits>(absolute), all(1));
+        const Vector significand = hn::Sub(hn::Add(absolute, all(hidden_bit)), hn::ShiftLeft<fraction_bits>(exponent));
+        const Vector shift = hn::Sub(all(subnormal_shift + 1 + headroom), exponent);
+        const Mask invalid = hn::Gt(absolute, all(infinity_bits));
+        Level level{hn::AndNot(invalid, hn::Lt(bits, zero())), hn::ShiftLeft<headroom>(significand),
+                    hn::Add(shift, hn::LoadU(tag, pass.shifts + column))};
+        if (!pass.shifts_only) {
+            level =
+                L::template multiply<32>(level, hn::LoadU(tag, pass.mantissas + column), pass.format.ties_to_even());
+        }
+        const Mask is_finite = hn::Lt(absolute, all(infinity_bits));
+        return {{level.negative, hn::IfThenElse(is_finite, level.magnitude, hn::IfThenZeroElse(invalid, all(1 << 30))),
+                 hn::IfThenElse(is_finite, level.shift, all(-unrounded::length_limit))},
+                invalid};
+    }
+
+    static HWY_INLINE Input read(const Unrounded* levels, const Pass<Word>& /*pass*/, std::size_t /*column*/) {
+        const Vector bits = load<std::int64_t>(levels);
+        const Vector length = L::template right<unrounded::significand_bits + 1>(hn::Add(bits, bits));
+        return {{hn::Lt(bits, zero()), hn::And(bits, all(unrounded::significand_mask)),
+                 hn::Sub(all(unrounded::significand_bits + unrounded::length_bias), length)},
+                none()};
+    }
+
+    /// `numeric::encode` for an integer format. Whole bounds clamp alike before and after rounding.
+    class ToInteger {
+    public:
+        explicit ToInteger(const Pass<Word>& pass)
+            : lowest_(bound(pass.bounds.lowest)),
+              highest_(bound(pass.bounds.highest)),
+              lowest_level_(all(lowest_level(pass.format))),
+              highest_level_(all(highest_level(pass.format))),
+              zero_point_(all(pass.format.zero_point)),
+              rounding_(pass.format.rounding) {}
+
+        HWY_INLINE Output operator()(Level level) const {
+            const Vector rounded =
+                L::negate_if(level.negative, L::round_shift(level.magnitude, level.shift, rounding_));
+            const Vector clamped = L::clamp(rounded, lowest_, highest_);
+            const Vector held = L::clamp(clamped, lowest_level_, highest_level_);
+            return {hn::Add(held, zero_point_), hn::Ne(held, clamped)};
+        }
+
+    private:
+        static HWY_INLINE Vector bound(std::int64_t level) {
+            constexpr std::int64_t beyond = std::int64_t{1} << (L::bits - 8);
+            return all(std::clamp(level, -beyond, beyond));
+        }
+
+        Vector lowest_, highest_, lowest_level_, highest_level_, zero_point_;
+        numeric::Rounding rounding_;
+    };
+
+    /// The clamp for formats whose bounds may lie between two codes.
+    class Clamp {
+    public:
+        explicit Clamp(const Pass<Word>& pass)
+            : lowest_(all(pass.bounds.lowest)),
+              highest_(all(pass.bounds.highest)),
+              applies_(pass.bounds != numeric::Bounds{}) {}
+
+        HWY_INLINE Level operator()(Level level) const {
+            return applies_ ? L::clamp_level(level, lowest_, highest_) : level;
+        }
+
+    private:
+        Vector lowest_, highest_;
+        bool applies_;
+    };
+
+    /// `numeric::encode` for a minifloat.
+    class ToMinifloat {
+    public:
+        explicit ToMinifloat(const Pass<Word>& pass) : clamp_(pass), format_(pass.format) {}
+
+        HWY_INLINE Output operator()(Level unclamped) const {
+            const Level level = clamp_(unclamped);
+            const Vector code = L::minifloat_code(level, format_.mantissa_bits(), format_.rounding);
+            const Vector highest = all(format_.highest_code());
+            const Mask has_sign = hn::AndNot(hn::Eq(code, all(format_.has_negative_zero() ? -1 : 0)), level.negative);
+            return {hn::Or(hn::Min(code, highest), hn::IfThenElseZero(has_sign, all(1 << (format_.bits - 1)))),
+                    hn::Gt(code, highest)};
+        }
+
+    private:
+        Clamp clamp_;
+        numeric::Format format_;
+    };
+
+    /// `numeric::to_float`. A binary32 is a minifloat whose level 1 is 2^-149, and whose overflow is infinity.
+    class ToBinary32 {
+    public:
+        explicit ToBinary32(const Pass<Word>& pass)
+            : lowest_(all(pass.bounds.lowest)), highest_(all(pass.bounds.highest)) {}
+
+        HWY_INLINE Output operator()(Level level) const {
+            level.shift = hn::Sub(level.shift, all(subnormal_shift));
+            const Vector code = L::minifloat_code(level, fraction_bits, numeric::Rounding::half_even);
+            const Vector key =
+                L::clamp(L::invert_if(level.negative, hn::Min(code, all(infinity_bits))), lowest_, highest_);
+            return {hn::Xor(key, hn::And(hn::BroadcastSignBit(key), all(magnitude_bits))), none()};
+        }
+
+    private:
+        Vector lowest_, highest_;
+    };
+
+    /// `unrounded::from`.
+    class ToUnrounded {
+    public:
+        explicit ToUnrounded(const Pass<Word>& pass) : clamp_(pass) {}
+
+        HWY_INLINE Output operator()(Level unclamped) const {
+            using namespace unrounded;
+            const Level level = clamp_(unclamped);
+            const Vector length = L::bit_length(level.magnitude);
+            const Vector aligned = L::left(level.magnitude, hn::Sub(all(63), length));
+            const Vector kept = hn::Or(L::template right<63 - significand_bits>(aligned),
+                                       L::one_if(hn::Ne(hn::ShiftLeft<significand_bits + 1>(aligned), zero())));
+            const Vector held = L::clamp(hn::Sub(length, level.shift), all(-length_limit), all(length_limit));
+            const Vector field =
+                hn::Add(hn::IfThenElse(hn::Eq(length, zero()), all(-length_limit), held), all(length_bias));
+            return {hn::Or3(hn::IfThenElseZero(level.negative, hn::SignBit(tag)),
+                            hn::ShiftLeft<significand_bits>(field), kept),
+                    none()};
+        }
+
+    private:
+        Clamp clamp_;
+    };
+
+    template <class Stored>
+    static HWY_INLINE void store(Vector codes, Stored* target) {
+        if constexpr (sizeof(Stored) == sizeof(Word)) {
+            hn::StoreU(codes, tag, reinterpret_cast<Word*>(target));
+        } else {
+            const hn::Rebind<Stored, typename L::Tag> narrow;
+            hn::StoreU(hn::TruncateTo(narrow, L::as_unsigned(codes)), narrow, target);
+        }
+    }
+
+    template <class Value, class Round>
+    HWY_INLINE Counts each(std::span<const Value> values, const Round round) const {
+        // A copy, which no store can alias.
+        const Pass<Word> pass = pass_;
+        Counts counts;
+        std::size_t column = 0;
+        Value last[L::count] = {};
+        while (counts.elements < values.size()) {
+            const std::size_t first = counts.elements;
+            const Value* source = values.data() + first;
+            std::size_t used = L::count;
+            Mask in_use = hn::Not(none());
+            if (HWY_UNLIKELY(values.size() - first < used)) {
+                used = values.size() - first;
+                in_use = hn::FirstN(tag, used);
+                source = std::copy_n(source, used, last) - used;
+            }
+            const Input input = read(source, pass, column);
+            const Output output = round(input.level);
+            if constexpr (std::is_same_v<Round, ToUnrounded>) {
+                store(output.code, pass.levels + first);
+            } else {
+                pass.bytes != nullptr ? store(output.code, pass.bytes + first) : store(output.code, pass.words + first);
+                counts.saturated += hn::CountTrue(tag, hn::And(output.saturated, in_use));
+            }
+            if constexpr (std::is_same_v<Value, Binary32>) counts.invalid += hn::CountTrue(tag, input.invalid);
+            counts.elements += used;
+            column += L::count;
+            if (column >= pass.period) column -= pass.period;
+        }
+        return counts;
+    }
+
+    const Pass<Word>& pass_;
+};
+
+template <class Value, class Word>
+Counts run_pass(std::span<const Value> values, const Pass<Word>& pass) {
+    return Pipeline<Word>(pass).run(values);
+}
+
+}  // namespace qboard::alu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace qboard::alu {
+
+template <class Value, class Word>
+Counts run_lanes(std::span<const Value> values, const Pass<Word>& pass) {
+    using Function = Counts (*)(std::span<const Value>, const Pass<Word>&);
+    return numeric::version_in_use<Function>(&HWY_STATIC_DISPATCH(run_pass), HWY_CHOOSE_AVX2(run_pass),
+                                             HWY_CHOOSE_AVX3(run_pass))(values, pass);
+}
+
+template Counts run_lanes(std::span<const std::int32_t>, const Pass<std::int32_t>&);
+template Counts run_lanes(std::span<const Binary32>, const Pass<std::int32_t>&);
+template Counts run_lanes(std::span<const std::int32_t>, const Pass<std::int64_t>&);
+template Counts run_lanes(std::span<const std::int64_t>, const Pass<std::int64_t>&);
+template Counts run_lanes(std::span<const Binary32>, const Pass<std::int64_t>&);
+template Counts run_lanes(std::span<const Unrounded>, const Pass<std::int64_t>&);
+
+}  // namespace qboard::alu
+#endif

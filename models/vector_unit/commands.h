@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/common/command_parts.h"
+#include "models/numeric/elementwise.h"
+#include "models/numeric/rows.h"
+
+namespace qboard::isa {
+
+QBOARD_CHOICES(numeric::UnaryKind, identity, affine, leaky_relu, elu, gelu, gelu_tanh, silu, sigmoid, tanh,
+               hard_sigmoid, hard_swish, softplus, erf, exp, log, abs, power);
+QBOARD_CHOICES(numeric::BinaryKind, add, subtract, multiply, divide, maximum, minimum, prelu, gate, equal, less,
+               less_equal);
+QBOARD_CHOICES(numeric::RowKind, softmax, log_softmax, layer_norm, rms_norm);
+QBOARD_FIELDS(numeric::UnaryFunction, kind, alpha, beta);
+QBOARD_FIELDS(numeric::BinaryFunction, kind, left_factor, right_factor);
+QBOARD_FIELDS(numeric::RowFunction, kind, length, to_exponent, epsilon);
+
+/// How the unit turns a result into an element of its output tile.
+struct Result {
+    Operand tile;
+    numeric::Multiplier multiplier;
+    numeric::Clamp clamp;
+};
+QBOARD_FIELDS(Result, tile, multiplier, clamp);
+
+/// A function of each element.
+struct Unary {
+    static constexpr Opcode opcode{7, "unary"};
+
+    Operand input;
+    numeric::UnaryFunction function;
+    /// For codes, unless the function is the identity.
+    Buffer table;
+    Result result;
+    std::uint32_t elements = 1;
+};
+QBOARD_FIELDS(Unary, input, function, table, result, elements);
+
+/// A function of each pair of elements.
+struct Binary {
+    static constexpr Opcode opcode{8, "binary"};
+
+    Operand left;
+    Operand right;
+    numeric::BinaryFunction function;
+    Result result;
+    std::uint32_t elements = 1;
+};
+QBOARD_FIELDS(Binary, left, right, function, result, elements);
+
+/// The element of `chosen` where `condition` is not 0, and elsewhere that of `other`. The element that is
+/// left out has no effect, even if it is NaN.
+struct Where {
+    static constexpr Opcode opcode{12, "where"};
+
+    Operand condition;
+    Operand chosen;
+    Operand other;
+    std::uint32_t elements = 1;
+    /// Its multiplier serves the elements of `chosen`.
+    Result result;
+    numeric::Multiplier other_multiplier;
+};
+QBOARD_FIELDS(Where, condition, chosen, other, elements, result, other_multiplier);
+
+/// The maximum or sum of each window of [images][rows.inputs][cols.inputs][channels].
+struct Pool {
+    static constexpr Opcode opcode{9, "pool"};
+
+    Operand input;
+    bool takes_maximum = false;
+    std::uint32_t images = 1;
+    WindowAxis rows;
+    WindowAxis cols;
+    std::uint32_t channels = 1;
+    /// A window larger than a tile comes in parts. Those before the last leave their totals in `partials`, in
+    /// accumulator words, and write no result.
+    bool is_first = true;
+    bool is_last = true;
+    Buffer partials;
+    Result result;
+};
+QBOARD_FIELDS(Pool, input, takes_maximum, images, rows, cols, channels, is_first, is_last, partials, result);
+
+/// Softmax or a norm along each of [rows][columns].
+struct RowOperation {
+    static constexpr Opcode opcode{10, "row"};
+    static constexpr std::int8_t all_passes = -1;
+
+    Operand input;
+    numeric::RowFunction function;
+    Buffer parameters;
+    Result result;
+    std::uint32_t rows = 1;
+    std::uint32_t columns = 1;
+    /// A row longer than a tile comes alone, in parts, once for each gathering pass and once more to be written.
+    std::int8_t pass = all_passes;
+    bool starts_row = true;
+
+    bool writes() const { return pass == all_passes || pass == gathering_passes(function.kind); }
+};
+QBOARD_FIELDS(RowOperation, input, function, parameters, result, rows, columns, pass, starts_row);
+
+inline void list_accesses(const Unary& command, Accesses& accesses) {
+    accesses.read(command.input);
+    accesses.read(command.table);
+    accesses.write(command.result.tile);
+}
+
+inline void list_accesses(const Binary& command, Accesses& accesses) {
+    accesses.read(command.left);
+    accesses.read(command.right);
+    accesses.write(command.result.tile);
+}
+
+inline void list_accesses(const Where& command, Accesses& accesses) {
+    accesses.read(command.condition);
+    accesses.read(command.chosen);
+    accesses.read(command.other);
+    accesses.write(command.result.tile);
+}
+
+inline void list_accesses(const Pool& command, Accesses& accesses) {
+    accesses.read(command.input);
+    if (!command.is_first || !command.is_last) accesses.add({command.partials, Memory::accumulator, !command.is_last});
+    if (command.is_last) accesses.write(command.result.tile);
+}
+
+inline void list_accesses(const RowOperation& command, Accesses& accesses) {
+    accesses.read(command.input);
+    accesses.read(command.parameters);
+    if (command.writes()) accesses.write(command.result.tile);
+}
+
+/// For `validate`: throws `Fault` unless the buffers hold what the shape asks for.
+void check_sizes(const Unary& command, ChipMemory memory);
+void check_sizes(const Binary& command, ChipMemory memory);
+void check_sizes(const Where& command, ChipMemory memory);
+void check_sizes(const Pool& pool, ChipMemory memory);
+void check_sizes(const RowOperation& command, ChipMemory memory);
+
+}  // namespace qboard::isa

@@ -1,0 +1,79 @@
+#include "models/vector_unit/timing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace qboard::cost {
+namespace {
+
+void use_lanes(const VectorTiming& unit, double steps, const numeric::Format& input, Meter& meter) {
+    const Technology& technology = meter.circuits.technology;
+    const double integer_step_pj = technology.int32_multiply_pj * input.bits / 32 + technology.int32_add_pj;
+    meter.cost.latency = real(unit.config.pipeline_stages);
+    meter.cost.cycles = std::ceil(steps / unit.lanes);
+    meter.charge(steps * (input.is_float() ? meter.circuits.float_multiply_add_pj() : integer_step_pj));
+}
+
+}  // namespace
+
+void VectorTiming::price(const isa::Unary& command, Meter& meter) const {
+    const double elements = command.elements;
+    const bool is_linear = command.function.kind == numeric::UnaryKind::identity ||
+                           command.function.kind == numeric::UnaryKind::affine ||
+                           command.function.kind == numeric::UnaryKind::leaky_relu;
+    const bool is_slow = command.input.format.is_float() && !is_linear;
+    meter.read(isa::Role::input, bytes_of(command.input, elements));
+    meter.read(isa::Role::parameters, command.table.size);
+    meter.write(bytes_of(command.result.tile, elements));
+    use_lanes(*this, elements * (is_slow ? real(config.function_cycles) : 1), command.input.format, meter);
+}
+
+void VectorTiming::price(const isa::Binary& command, Meter& meter) const {
+    const double elements = command.elements;
+    const bool is_slow = command.function.kind == numeric::BinaryKind::divide;
+    meter.read(isa::Role::input, bytes_of(command.left, elements) + bytes_of(command.right, elements));
+    meter.write(bytes_of(command.result.tile, elements));
+    use_lanes(*this, elements * (is_slow ? real(config.function_cycles) : 1), command.left.format, meter);
+}
+
+void VectorTiming::price(const isa::Where& command, Meter& meter) const {
+    const double elements = command.elements;
+    meter.read(isa::Role::input, bytes_of(command.condition, elements) + bytes_of(command.chosen, elements) +
+                                     bytes_of(command.other, elements));
+    meter.write(bytes_of(command.result.tile, elements));
+    use_lanes(*this, elements, command.chosen.format, meter);
+}
+
+void VectorTiming::price(const isa::Pool& command, Meter& meter) const {
+    const double outputs = real(command.images) * command.rows.outputs * command.cols.outputs * command.channels;
+    const double reads =
+        outputs * std::min(command.rows.taps, command.rows.inputs) * std::min(command.cols.taps, command.cols.inputs);
+    meter.read(isa::Role::input, bytes_of(command.input, reads));
+    if (!command.is_first) meter.read_sums(outputs);
+    if (command.is_last) {
+        meter.write(bytes_of(command.result.tile, outputs));
+    } else {
+        meter.write_sums(outputs);
+    }
+    use_lanes(*this, std::max(reads, outputs), command.input.format, meter);
+}
+
+void VectorTiming::price(const isa::RowOperation& command, Meter& meter) const {
+    const int gathering = numeric::gathering_passes(command.function.kind);
+    const bool is_whole = command.pass == isa::RowOperation::all_passes;
+    const double passes = is_whole ? gathering + 1 : 1;
+    const double elements = real(command.rows) * command.columns;
+    const bool is_slow = command.input.format.is_float() && !numeric::is_norm(command.function.kind);
+    meter.read(isa::Role::input, bytes_of(command.input, passes * elements));
+    meter.read(isa::Role::parameters, command.parameters.size);
+    if (command.writes()) meter.write(bytes_of(command.result.tile, elements));
+    use_lanes(*this, passes * elements * (is_slow ? real(config.function_cycles) : 1), command.input.format, meter);
+    // Each row needs one reciprocal or inverse root.
+    meter.cost.cycles += command.rows * real(config.function_cycles);
+}
+
+double VectorTiming::area_um2(const Circuits& circuits) const {
+    return lanes * circuits.lane_um2(4, real(config.pipeline_stages), 32);
+}
+
+}  // namespace qboard::cost
