@@ -169,7 +169,8 @@ void Evaluator::restore_values(Loaded& loaded) const {
     runtime::Values values{.plan = quant::calibrate(loaded.workload.declared, saved, {}),
                            .quality = std::vector<quant::LayerQuality>(layers),
                            .saturated = std::vector<std::uint64_t>(layers),
-                           .invalid = std::vector<std::uint64_t>(layers)};
+                           .invalid = std::vector<std::uint64_t>(layers),
+                           .saturated_weights = std::vector<std::uint64_t>(layers)};
     if (!record->empty()) values.accuracy = {(*record)[0].as_integer(), (*record)[1].as_integer()};
     loaded.values = std::move(values);
 }

@@ -123,7 +123,7 @@ Node make_report(const Findings& findings, const cost::CostModel& model) {
         {"accumulator_bits", model.config().accumulator.bits.value_or(32)},
         {"load_cycles", findings.load_cycles},
     };
-    if (findings.has_values) fields.emplace_back("nan_inputs", total.invalid);
+    if (findings.has_values) fields.emplace_back("nan_inputs", total.invalid + findings.host_nan_inputs);
     if (findings.accuracy) {
         fields.emplace_back(
             "accuracy", Node::Map{{"correct", findings.accuracy->correct}, {"samples", findings.accuracy->samples}});

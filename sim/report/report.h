@@ -39,6 +39,8 @@ struct Findings {
     io::Node config;
     std::uint64_t load_cycles = 0;
     std::optional<Accuracy> accuracy;
+    /// NaNs that the host turned into 0, beside those of the layers.
+    std::uint64_t host_nan_inputs = 0;
     /// Reasons not to trust the run, which only the user can cure. Each is a sentence that names the cause and the
     /// cure.
     std::vector<std::string> warnings;

@@ -44,10 +44,9 @@ void add_value_rows(Table& table, const Node& report) {
     const Node& calibration = report.at("calibration");
     const std::string source = calibration.at("source").as_text();
     if (source != "none") {
-        table.add({"calibration", source == "inputs"
-                                      ? fmt::format("on the first {} inputs, as there is no --calibration",
-                                                    count(calibration, "samples"))
-                                      : count(calibration, "samples") + " samples"});
+        table.add({"calibration", source == "inputs" ? fmt::format("on {} of the inputs, as there is no --calibration",
+                                                                   count(calibration, "samples"))
+                                                     : count(calibration, "samples") + " samples"});
     }
     if (const Node* retries = report.find("retried_batches"))
         table.add({"retries", retries->as_text() + " batches overflowed and ran again"});

@@ -6,8 +6,11 @@
 #include "sim/compiler/programs.h"
 #include "sim/compiler/stages/repeated_layers.h"
 #include "sim/graph/limits.h"
+#include "sim/quant/calibrate/calibrate.h"
 #include "sim/quant/plan/retry.h"
 #include "sim/report/progress.h"
+#include "sim/runtime/sampling.h"
+#include "sim/runtime/warnings.h"
 #include "sim/runtime/workers.h"
 
 namespace qboard::runtime {
@@ -98,11 +101,22 @@ Values calibrate(const Workload& workload, const RunData& data, Driver& driver) 
                   .invalid = std::vector<std::uint64_t>(workload.declared.layers.size()),
                   .samples = data.inputs.samples.count,
                   .calibration_source = data.calibration_source,
-                  .calibration_samples = data.calibration.count};
-    values.quality = quant::measure(values.plan, workload.settings, data.calibration);
+                  .calibration_samples = quant::samples_to_use(workload.settings, data.calibration)};
     if (quant::retries_on_overflow(workload.settings)) values.retried_batches = 0;
     if (data.labels) values.accuracy = {.samples = values.samples};
     return values;
+}
+
+/// Errors are measured on the samples that ran, since the calibration samples may be unlike them.
+void assess(const Workload& workload, const RunData& data, Values& values) {
+    const graph::Plan& plan = values.plan;
+    const quant::Samples samples = samples_to_measure(plan, data.inputs.samples);
+    values.quality = quant::measure(plan, workload.settings, samples);
+    values.saturated_weights = count_saturated_weights(plan);
+    for (const Warnings& found :
+         {warn_of_inputs(plan, samples, values.retried_batches.has_value()),
+          warn_of_weights(plan, values.saturated_weights), warn_of_outputs(plan, values.quality)})
+        values.warnings.insert(values.warnings.end(), found.begin(), found.end());
 }
 
 }  // namespace
@@ -125,6 +139,9 @@ RunData open_data(const Workload& workload, const RunOptions& options) {
     } else if (quant::needs_calibration_data(workload.declared, workload.settings)) {
         data.calibration = inputs;
         data.calibration.count = std::min(inputs.count, borrowed_samples);
+        // Noise is alike throughout, and may have no end.
+        if (!options.has_random_inputs())
+            data.calibration = spread_samples(inputs, quant::samples_to_use(workload.settings, data.calibration));
         data.calibration_source = "inputs";
     } else {
         data.calibration_source = "none";
@@ -172,6 +189,7 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
     map_in_order(
         compiler::ceil_div(values.samples, schedule.batch) - 1, jobs > 0 ? jobs : available_cores(),
         [&](std::int64_t index) { return BatchMessage::encode(run_batch(index + 1, nullptr)); }, consume);
+    assess(workload, data, values);
     return evaluation;
 }
 

@@ -32,6 +32,9 @@ struct Values {
     std::optional<report::Accuracy> accuracy;
     std::string_view calibration_source;
     std::int64_t calibration_samples = 0;
+    /// For each layer.
+    std::vector<std::uint64_t> saturated_weights;
+    std::vector<std::string> warnings;
 };
 
 /// What one batch costs on one board.

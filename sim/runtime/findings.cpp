@@ -2,6 +2,7 @@
 
 #include "sim/import/board.h"
 #include "sim/quant/search/format_search.h"
+#include "sim/runtime/warnings.h"
 
 namespace qboard::runtime {
 namespace {
@@ -59,11 +60,30 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
 
 void add_values(report::LayerRow& row, const Values& values, graph::LayerId id) {
     const quant::LayerQuality& quality = values.quality[id];
-    row.activity.saturated = values.saturated[id];
+    row.activity.saturated = values.saturated[id] + values.saturated_weights[id];
     row.activity.invalid = values.invalid[id];
+    if (values.saturated_weights[id] > 0) row.details.emplace_back("saturated_weights", values.saturated_weights[id]);
     row.sqnr_db = quality.sqnr_db;
     row.details.emplace_back("cosine", quality.cosine ? Node(*quality.cosine) : Node());
     row.details.insert(row.details.end(), quality.details.begin(), quality.details.end());
+}
+
+/// The host converts inputs that it hands over as codes, so no row shows what became of them.
+void add_coded_inputs(report::Findings& findings, const Values& values) {
+    Node::List inputs;
+    for (const graph::LayerId id : values.plan.graph.inputs()) {
+        const numeric::Format& format = values.plan.layers[id].output.format;
+        if (format.is_float()) continue;
+        const quant::LayerQuality& quality = values.quality[id];
+        Node::Map fields{{"name", values.plan.graph.layers[id].name},
+                         {"format", numeric::name_of(format)},
+                         {"saturated", values.saturated[id]},
+                         {"sqnr_db", quality.sqnr_db ? Node(*quality.sqnr_db) : Node()}};
+        fields.insert(fields.end(), quality.details.begin(), quality.details.end());
+        inputs.emplace_back(std::move(fields));
+        findings.host_nan_inputs += values.invalid[id];
+    }
+    if (!inputs.empty()) findings.details.emplace_back("inputs", std::move(inputs));
 }
 
 }  // namespace
@@ -89,7 +109,10 @@ Node report_of(const Workload& workload, const cost::BoardConfig& board, const c
                             {"calibration", Node::Map{{"source", values->calibration_source},
                                                       {"samples", values->calibration_samples}}}};
         if (values->retried_batches) findings.details.emplace_back("retried_batches", *values->retried_batches);
+        add_coded_inputs(findings, *values);
+        findings.warnings = values->warnings;
     }
+    for (std::string& warning : warn_of_widening(workload)) findings.warnings.push_back(std::move(warning));
     return report::make_report(findings, schedule.model);
 }
 

@@ -35,6 +35,8 @@ Workload load_workload(graph::Graph network, const RunOptions& options) {
     Workload workload{.network = std::move(network),
                       .settings = quant::load_settings(options.quant, options.overrides.quant)};
     workload.declared = quant::declare(workload.network, workload.settings);
+    const io::Node* activations = options.overrides.quant.find("activations");
+    workload.sets_activation_format = activations != nullptr && activations->find("format") != nullptr;
     return workload;
 }
 

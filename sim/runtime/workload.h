@@ -10,6 +10,8 @@ struct Workload {
     graph::Graph network;
     quant::Settings settings;
     graph::Plan declared;
+    /// An override names the activations' format, even if that is the default.
+    bool sets_activation_format = false;
 };
 
 graph::Graph load_network(const RunOptions& options);

@@ -116,7 +116,9 @@ def test_every_preset_runs_and_fits_its_schema(qboard):
         schema = json.loads(qboard("schema", kind))
         for path in (qboard.root / "configs" / folder).glob("*.yaml"):
             assert f"  {path.stem} " in listing
-            assert qboard.report(*run, path.stem)["cycles"] > 0
+            report = qboard.report(*run, path.stem)
+            assert report["cycles"] > 0
+            assert report["warnings"] == []
             jsonschema.validate(yaml.safe_load(path.read_text()), schema)
 
 
