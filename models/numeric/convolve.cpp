@@ -153,13 +153,19 @@ void convolve_bytes(const Convolution& shape, std::span<std::int32_t> sums) {
     const Tile& tile = shape.input;
     const auto origin = static_cast<std::uint8_t>(-lowest_level(tile.format));
     const auto* input = reinterpret_cast<const std::uint8_t*>(tile.codes);
-    if (tile.format.bits != 8 || tile.format.kind != FormatKind::integer || tile.format.is_signed) {
+    thread_local Scratch byte_scratch;
+    std::uint8_t* bytes = byte_scratch.take<std::uint8_t>(tile.elements).data();
+    if (tile.format.bits != 8 || tile.format.kind != FormatKind::integer) {
         thread_local Scratch level_scratch;
-        thread_local Scratch byte_scratch;
         const auto levels = level_scratch.take<std::int16_t>(tile.elements);
-        std::uint8_t* bytes = byte_scratch.take<std::uint8_t>(tile.elements).data();
         decode_tile(tile, levels);
         vectorized([=] { std::ranges::transform(levels, bytes, [=](std::int16_t level) { return level + origin; }); });
+        input = bytes;
+    } else if (tile.format.is_signed) {
+        // Whatever the zero point, flipping the sign bit counts from the lowest level.
+        vectorized([=] {
+            std::transform(input, input + tile.elements, bytes, [](std::uint8_t code) { return code ^ 0x80; });
+        });
         input = bytes;
     }
     const Walk<std::uint8_t> walk(shape, origin);

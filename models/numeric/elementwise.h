@@ -108,4 +108,8 @@ std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, s
 /// Replaces each level by its result.
 void look_up(std::span<const std::int32_t> table, const Format& input, std::span<std::int64_t> levels);
 
+/// The same for a table of `int16`.
+void look_up(std::span<const std::int32_t> table, std::span<const std::int16_t> levels,
+             std::span<std::int32_t> results);
+
 }  // namespace qboard::numeric

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
 
 #include "models/numeric/elementwise.h"
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/wide.h"
 
 namespace qboard::numeric {
@@ -81,13 +83,18 @@ private:
     int side_ = 0;
 };
 
-template <class Knots>
-void interpolate(const Knots& knots, std::span<const std::int32_t> table, std::span<std::int64_t> levels) {
-    for (std::int64_t& level : levels) {
-        const Place place = knots.place(level);
-        const Int128 rise = Int128{table[place.to]} - table[place.from];
-        level = table[place.from] + static_cast<std::int64_t>((rise * place.offset) >> place.shift);
-    }
+template <class Level, class Result>
+void interpolate(std::span<const std::int32_t> table, const Format& input, std::span<const Level> levels,
+                 Result* results) {
+    using Wide = std::conditional_t<sizeof(Level) <= 2, std::int64_t, Int128>;
+    const auto between = [=](const auto knots) {
+        for (std::size_t i = 0; i < levels.size(); ++i) {
+            const Place place = knots.place(levels[i]);
+            const Wide rise = Wide{table[place.to]} - table[place.from];
+            results[i] = static_cast<Result>(table[place.from] + ((rise * place.offset) >> place.shift));
+        }
+    };
+    table[segments] == octaves_mark ? between(OctaveKnots(input)) : between(EvenKnots(input));
 }
 
 /// Tables of a function that is measured in levels of the output.
@@ -174,11 +181,14 @@ std::int64_t look_up(std::span<const std::int32_t> table, const Format& input, s
 void look_up(std::span<const std::int32_t> table, const Format& input, std::span<std::int64_t> levels) {
     if (has_entry_per_code(input)) {
         for (std::int64_t& level : levels) level = table[encode(input, level, 0).code];
-    } else if (table[segments] == octaves_mark) {
-        interpolate(OctaveKnots(input), table, levels);
     } else {
-        interpolate(EvenKnots(input), table, levels);
+        interpolate<std::int64_t>(table, input, levels, levels.data());
     }
+}
+
+void look_up(std::span<const std::int32_t> table, std::span<const std::int16_t> levels,
+             std::span<std::int32_t> results) {
+    vectorized([=] { interpolate(table, integer_format(16), levels, results.data()); });
 }
 
 }  // namespace qboard::numeric

@@ -17,8 +17,18 @@ struct Requantize {
     Operand output;
     std::uint32_t rows = 1;
     std::uint32_t columns = 1;
+
+    /// If not empty, an activation function, as `numeric::tabulate` gives it for `table_input`. The sums then go to
+    /// that format first, by `scales` and `clamp`, and the function's results go to `output` by the two fields below.
+    Buffer table;
+    /// A record of `SumType::int32` for each column.
+    Buffer output_scales;
+    /// Zeros without a table, as in a record that ends before these fields.
+    numeric::Clamp output_clamp{0, 0};
+
+    static constexpr numeric::Format table_input = numeric::integer_format(16);
 };
-QBOARD_FIELDS(Requantize, sums, scales, clamp, output, rows, columns);
+QBOARD_FIELDS(Requantize, sums, scales, clamp, output, rows, columns, table, output_scales, output_clamp);
 
 /// Takes [rows][columns] floats to codes, codes to floats, or codes to other codes.
 struct Convert {
@@ -42,6 +52,8 @@ QBOARD_FIELDS(Convert, input, output, rows, columns, multiplier, scales, shifts_
 inline void list_accesses(const Requantize& command, Accesses& accesses) {
     accesses.add({command.sums.words, Memory::accumulator});
     accesses.read(command.scales);
+    accesses.read(command.table);
+    accesses.read(command.output_scales);
     accesses.write(command.output);
 }
 

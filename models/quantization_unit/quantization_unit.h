@@ -7,7 +7,7 @@
 namespace qboard::units {
 
 /// Turns sums and floats into codes, and codes back into floats, `lanes` elements at a time. Each lane is an integer
-/// ALU with one multiplier; `alu.h` is its arithmetic.
+/// ALU with one multiplier, and `alu.h` is its arithmetic. With `function_table`, a table and a second ALU follow it.
 class QuantizationUnit : public Unit<QuantizationUnit, cost::QuantizerTiming> {
 public:
     InitiatorSocket scratchpad{"scratchpad"};

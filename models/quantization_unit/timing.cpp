@@ -19,6 +19,30 @@ void use_lanes(const QuantizerConfig& config, double elements, int operations, d
     meter.charge(elements * (operations * meter.circuits.technology.int32_add_pj + multiply_pj));
 }
 
+/// The function stage: a table of 513 words in two banks, so that both ends of a segment come in one read.
+constexpr double table_kib = 2;
+/// The slope, its product's shift, and the sum.
+constexpr int interpolation_operations = 3;
+constexpr double interpolation_stages = 2;
+/// A segment is 7 bits long, so its multiplier is a quarter of a whole one.
+constexpr double interpolation_multiplier = 0.25;
+
+/// It is pipelined behind the first requantizer, so it adds latency and takes elements at the same pace.
+void use_function_stage(const QuantizerConfig& config, const isa::Requantize& command, double elements, Meter& meter) {
+    const Technology& technology = meter.circuits.technology;
+    meter.read(isa::Role::parameters, real(command.table.size) + command.output_scales.size);
+    meter.cost.latency += interpolation_stages + real(config.pipeline_stages);
+    meter.charge(elements * (sram_access_pj(technology, table_kib) +
+                             (1 + interpolation_multiplier) * technology.int32_multiply_pj +
+                             (interpolation_operations + requantize_operations) * technology.int32_add_pj));
+}
+
+double function_stage_um2(const QuantizerConfig& config, const Circuits& circuits) {
+    return circuits.memory_um2(table_kib, 2) + interpolation_multiplier * circuits.technology.int32_multiply_um2 +
+           circuits.lane_um2(real(config.alus_per_lane) + interpolation_operations,
+                             real(config.pipeline_stages) + interpolation_stages, 32);
+}
+
 }  // namespace
 
 void QuantizerTiming::price(const isa::Requantize& command, Meter& meter) const {
@@ -30,6 +54,7 @@ void QuantizerTiming::price(const isa::Requantize& command, Meter& meter) const 
     meter.write(bytes_of(command.output, elements));
     use_lanes(config, elements, requantize_operations + (normalizes ? normalize_operations : 0),
               meter.circuits.technology.int32_multiply_pj * meter.circuits.accumulator_bits / 32, meter);
+    if (command.table.size != 0) use_function_stage(config, command, elements, meter);
 }
 
 void QuantizerTiming::price(const isa::Convert& command, Meter& meter) const {
@@ -43,8 +68,9 @@ void QuantizerTiming::price(const isa::Convert& command, Meter& meter) const {
 }
 
 double QuantizerTiming::area_um2(const Circuits& circuits) const {
-    return real(config.lanes) *
-           circuits.lane_um2(real(config.alus_per_lane), real(config.pipeline_stages), circuits.accumulator_bits);
+    const double lane_um2 =
+        circuits.lane_um2(real(config.alus_per_lane), real(config.pipeline_stages), circuits.accumulator_bits);
+    return real(config.lanes) * (lane_um2 + (config.function_table ? function_stage_um2(config, circuits) : 0));
 }
 
 }  // namespace qboard::cost

@@ -40,6 +40,73 @@ TEST_CASE("Requantize rounds sums of every type once") {
     });
 }
 
+TEST_CASE("Requantize applies a function between two roundings, with a scale for each column in both") {
+    for_each_format([](const Format& format, Chip& chip, std::mt19937_64& random) {
+        constexpr std::uint32_t rows = 7;
+        constexpr std::uint32_t columns = 19;
+        const Format middle = Requantize::table_input;
+        // The wide range puts all of the bend near 0, where knots go by octaves.
+        for (const double range : {8.0, 3000.0}) {
+            const ScaledTable table =
+                tabulate({UnaryKind::silu}, middle, range / 32767, format, range / full_scale(format));
+            std::vector<ChannelScale> first(columns);
+            std::vector<ChannelScale> second(columns);
+            for (auto& scale : first) scale = {static_cast<int>(random() % 9999), multiplier_near(0.03, random)};
+            for (auto& scale : second) scale.multiplier = multiplier_near(ratio_of(table.multiplier), random);
+            const Requantize command{.sums = {{0, rows * columns}},
+                                     .scales = store_scales(chip, SumType::int32, first),
+                                     .clamp = {.lowest = -30000},
+                                     .output = chip.tile(format, rows, columns),
+                                     .rows = rows,
+                                     .columns = columns,
+                                     .table = chip.store(table.entries),
+                                     .output_scales = store_scales(chip, SumType::int32, second),
+                                     .output_clamp = any_clamp(format, random)};
+            std::vector<ExactLevel> levels;
+            std::uint64_t saturated_between = 0;
+            for (std::size_t i = 0; i < rows * columns; ++i) {
+                const std::int32_t sum = static_cast<std::int32_t>(random()) >> (11 + random() % 8);
+                std::memcpy(&chip.memory().accumulator[i * sizeof sum], &sum, sizeof sum);
+                const ChannelScale& scale = first[i % columns];
+                const Encoded between = requantize(middle, sum + scale.bias, scale.multiplier, command.clamp);
+                saturated_between += between.saturated ? 1 : 0;
+                levels.push_back(scale_exactly(look_up(table.entries, middle, level_of(middle, between.code)),
+                                               second[i % columns].multiplier, command.output_clamp));
+            }
+            Counts counts = execute(command, chip.memory());
+            counts.saturated -= saturated_between;
+            chip.require_encodes(command.output, levels, counts);
+        }
+    });
+}
+
+TEST_CASE("Requantize takes integer sums straight to the nearest floats") {
+    test::on_each_target([] {
+        std::mt19937_64 random(9);
+        for (const int bits : {20, 31, 45, 62}) {
+            Chip chip;
+            constexpr std::uint32_t count = 301;
+            const SumType type = sum_type_for(bits);
+            std::vector<ChannelScale> scales(7);
+            for (auto& scale : scales)
+                scale = {static_cast<int>(random() % 999) - 500, multiplier_near(std::ldexp(4, -bits), random)};
+            const Requantize command{{{0, count}, type}, store_scales(chip, type, scales),
+                                     {-0.3, 1.1},        chip.tile(float32, 1, count),
+                                     count / 7,          7};
+            std::vector<float> expected;
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::int64_t sum = static_cast<std::int64_t>(random()) >> (64 - bits + random() % bits);
+                std::memcpy(&chip.memory().accumulator[i * sum_bytes(type)], &sum, sum_bytes(type));
+                const float nearest =
+                    to_float(sum + static_cast<std::int64_t>(scales[i % 7].bias), scales[i % 7].multiplier);
+                expected.push_back(std::clamp(nearest, -0.3F, 1.1F));
+            }
+            CHECK(execute(command, chip.memory()).elements == count);
+            REQUIRE(chip.floats(command.output) == expected);
+        }
+    });
+}
+
 TEST_CASE("Sums nearer to a tie than binary32 can tell round as exact arithmetic does") {
     for_each_format([](const Format& format, Chip& chip, std::mt19937_64& random) {
         if (format.bits > 8 || format.is_block_scaled()) return;
