@@ -4,5 +4,5 @@ mac_array: {rows: 32, cols: 32, count: 1, dataflow: ws}
 scratchpad: {size_kib: 256}
 accumulator: {size_kib: 64, bits: auto}
 quantizer: {lanes: 32}
-dram: {part: lpddr4_3200, channels: 4}
+dram: {part: lpddr4_3200, channels: 4, size_gib: 8}
 technology: {node: 45nm}

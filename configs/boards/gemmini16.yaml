@@ -28,6 +28,7 @@ dram:
 mapper:
   keep_on_chip: false
   fuse: false
+  cascade: false
   prefetch: false
   tiled_weights: false
   reuse_tiles: false

@@ -5,4 +5,4 @@ scratchpad: {size_kib: 96}
 accumulator: {size_kib: 16}
 quantizer: {lanes: 8}
 dram: {part: ideal}
-mapper: {keep_on_chip: false, fuse: false, prefetch: false}
+mapper: {keep_on_chip: false, fuse: false, cascade: false, prefetch: false}

@@ -11,5 +11,5 @@ vector: {lanes: 256}
 controller: {lanes: 64}
 dma: {request_bytes: 512, outstanding_requests: 256, read_request_cycles: 0.25, write_request_cycles: 0.25}
 interconnect: {latency_cycles: 30}
-dram: {part: hbm2, channels: 32}
+dram: {part: hbm2, channels: 32, size_gib: 16}
 technology: {node: 7nm}

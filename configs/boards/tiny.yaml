@@ -6,4 +6,4 @@ accumulator: {size_kib: 16}
 quantizer: {lanes: 8}
 controller: {lanes: 2}
 dma: {outstanding_requests: 16}
-dram: {part: lpddr4_3200, channels: 1}
+dram: {part: lpddr4_3200, channels: 1, size_gib: 2}

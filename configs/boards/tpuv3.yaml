@@ -13,5 +13,5 @@ quantizer: {lanes: 1024}
 vector: {lanes: 1024}
 dma: {request_bytes: 512, outstanding_requests: 256}
 # The chip computes in 16-bit floats. With half of its 481 GB/s, an 8-bit element takes the time of one of those.
-dram: {part: hbm2, channels: 15}
-mapper: {keep_on_chip: false, prefetch: false}
+dram: {part: hbm2, channels: 15, size_gib: 16}
+mapper: {keep_on_chip: false, cascade: false, prefetch: false}

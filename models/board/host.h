@@ -17,7 +17,7 @@ public:
     /// contents between programs. Throws `isa::Fault`, or what `program` threw.
     virtual std::vector<cost::Activity> run(const isa::Program& program, cost::TraceSink* trace = nullptr) = 0;
 
-    /// DRAM, by the addresses that commands use.
+    /// DRAM and flash, by the addresses that commands use.
     virtual void read(std::uint64_t address, std::span<std::byte> bytes) = 0;
     virtual void write(std::uint64_t address, std::span<const std::byte> bytes) = 0;
 

@@ -218,7 +218,7 @@ void HostInterface::show_counters() {
         for (const cost::Activity& each : layers_) shown += each;
     }
     file_.set(reg::layers, static_cast<std::uint32_t>(layers_.size()));
-    file_.set(reg::counters, shown);
+    file_.set(reg::counters, reg::counters_of(shown));
 }
 
 void HostInterface::show_selection() {

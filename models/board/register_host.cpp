@@ -64,7 +64,7 @@ std::vector<cost::Activity> RegisterHost::run(const isa::Program& program, cost:
     std::vector<cost::Activity> layers(get(reg::layers));
     for (std::uint32_t layer = 0; layer < layers.size(); ++layer) {
         set(reg::counter_layer, layer);
-        layers[layer] = get(reg::counters);
+        layers[layer] = reg::activity_of(get(reg::counters));
     }
     return layers;
 }

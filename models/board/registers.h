@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "models/common/activity.h"
+#include "models/board/counters.h"
 #include "models/numeric/selection.h"
 
 // The registers of a `Device`, as software sees them.
@@ -62,7 +62,7 @@ inline constexpr Word reset{0x8c};
 // Read only.
 inline constexpr Register<std::array<char, 256>> error_text{0x100};
 inline constexpr Register<numeric::Selection> selection{0x200};
-inline constexpr Register<cost::Activity> counters{0x400};
+inline constexpr Register<Counters> counters{0x400};
 
 constexpr bool is_setting(std::uint64_t offset) {
     return offset >= memory_base.offset && offset < table_entry.offset + 4;

@@ -31,6 +31,8 @@ Activity& operator+=(Activity& total, const Activity& activity) {
     add(total.energy_pj, activity.energy_pj);
     total.saturated += activity.saturated;
     total.invalid += activity.invalid;
+    add(total.flash, activity.flash);
+    total.dram_bus_bytes += activity.dram_bus_bytes;
     return total;
 }
 

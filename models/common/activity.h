@@ -9,11 +9,11 @@
 namespace qboard::cost {
 
 /// Why a layer's main unit was not computing.
-enum class Stall : std::uint8_t { dram_read, dram_write, scratchpad, quantizer, vector, controller, issue };
-inline constexpr std::array<std::string_view, 7> stall_names{"dram_read", "dram_write", "scratchpad", "quantizer",
-                                                             "vector",    "controller", "issue"};
+enum class Stall : std::uint8_t { dram_read, dram_write, scratchpad, quantizer, vector, controller, issue, flash_read };
+inline constexpr auto stall_names = std::to_array<std::string_view>(
+    {"dram_read", "dram_write", "scratchpad", "quantizer", "vector", "controller", "issue", "flash_read"});
 
-/// What energy and area are counted by. DRAM has no area, and leakage is energy alone.
+/// What energy and area are counted by. DRAM and flash have no area, and leakage is energy alone.
 enum class Component : std::uint8_t {
     mac_array,
     quantizer,
@@ -24,9 +24,11 @@ enum class Component : std::uint8_t {
     interconnect,
     dram,
     leakage,
+    flash,
 };
-inline constexpr std::array<std::string_view, 9> component_names{
-    "mac_array", "quantizer", "vector", "controller", "scratchpad", "accumulator", "interconnect", "dram", "leakage"};
+inline constexpr auto component_names =
+    std::to_array<std::string_view>({"mac_array", "quantizer", "vector", "controller", "scratchpad", "accumulator",
+                                     "interconnect", "dram", "leakage", "flash"});
 using ByComponent = std::array<double, component_names.size()>;
 
 /// Payload bytes at one level of memory, by `isa::Role`.
@@ -52,6 +54,9 @@ struct Activity {
     ByComponent energy_pj{};
     std::uint64_t saturated = 0;
     std::uint64_t invalid = 0;
+    Traffic flash;
+    /// Bytes that crossed the DRAM's pins, in whole bursts.
+    std::uint64_t dram_bus_bytes = 0;
 };
 
 /// Adds work that came after.

@@ -21,7 +21,7 @@ QBOARD_CHOICES(numeric::FormatKind, integer, minifloat, float32, float64);
 QBOARD_CHOICES(numeric::Rounding, half_away, half_even, half_even_binary32);
 QBOARD_CHOICES(SumType, int32, int64, int128, float32);
 QBOARD_CHOICES(Direction, load, store);
-QBOARD_CHOICES(Space, dram, scratchpad);
+QBOARD_CHOICES(Space, dram, scratchpad, flash);
 QBOARD_CHOICES(Role, input, weights, parameters, output);
 QBOARD_FIELDS(numeric::Scale, limit, form);
 QBOARD_FIELDS(numeric::Format, kind, bits, is_signed, exponent_bits, reserved_codes, rounding, scale, zero_point);

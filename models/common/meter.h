@@ -19,6 +19,8 @@ struct Cost {
     double scratchpad_cycles = 0;
     /// Without leakage.
     double energy_pj = 0;
+    /// One more shared resource.
+    double flash_cycles = 0;
 };
 
 /// Adds up the cost of one command, event by event, as its unit's timing model reports them.
@@ -71,7 +73,7 @@ public:
     Cost total() const {
         Cost sum = cost;
         sum.scratchpad_cycles += streamed_bytes_ / static_cast<double>(circuits.scratchpad_banks * circuits.bank_bytes);
-        sum.cycles = std::max({sum.cycles, sum.scratchpad_cycles, sum.dram_cycles, sum.bus_cycles});
+        sum.cycles = std::max({sum.cycles, sum.scratchpad_cycles, sum.dram_cycles, sum.flash_cycles, sum.bus_cycles});
         return sum;
     }
 

@@ -9,8 +9,9 @@ namespace qboard::isa {
 
 enum class Direction : std::uint8_t { load, store };
 
-/// Where a tensor lives between layers.
-enum class Space : std::uint8_t { dram, scratchpad };
+/// Where a tensor lives between layers. DRAM and flash share one range of addresses. On a board without DRAM, `dram`
+/// is the host's memory, across the interconnect.
+enum class Space : std::uint8_t { dram, scratchpad, flash };
 
 /// What bytes are to their layer, for the counters.
 enum class Role : std::uint8_t { input, weights, parameters, output };

@@ -17,8 +17,13 @@ std::int64_t BoardConfig::vector_lanes() const { return vector.lanes.value_or(ma
 
 std::int64_t BoardConfig::bus_bytes() const {
     if (interconnect.bytes_per_cycle) return *interconnect.bytes_per_cycle;
-    const double peak = peak_dram_bytes_per_cycle();
-    return power_of_two_from(std::isinf(peak) ? 32 : std::max(peak, 8.0));
+    const double peak = has_dram() ? dram.peak_bytes_per_cycle(clock_mhz) : 0;
+    return power_of_two_from(std::max({std::isinf(peak) ? 32 : peak, flash ? flash->bytes_per_cycle : 0, 8.0}));
+}
+
+double BoardConfig::peak_dram_bytes_per_cycle() const {
+    if (has_dram()) return dram.peak_bytes_per_cycle(clock_mhz);
+    return flash ? flash->bytes_per_cycle : real(bus_bytes());
 }
 
 std::int64_t BoardConfig::scratchpad_banks() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "models/isa/command.h"
 #include "models/memory/config.h"
@@ -32,6 +33,10 @@ struct MapperConfig {
     /// For a host that sizes each convolution's tile at run time, as Gemmini's library does: it cuts input and output
     /// channels alike until they fit, and then takes this long to add each input channel back.
     std::int64_t host_tiler_cycles = 0;
+    /// Runs of layers work depth-first, in stripes.
+    bool cascade = true;
+    /// As many weights as fit stay on chip from one inference to the next.
+    bool keep_weights = false;
 };
 
 /// The defaults are the `edge` board.
@@ -50,14 +55,17 @@ struct BoardConfig {
     DramConfig dram;
     Technology technology;
     MapperConfig mapper;
+    std::optional<FlashConfig> flash;
+
+    bool has_dram() const { return !dram.part.absent; }
 
     /// The settings that may be left to the board, resolved.
     std::int64_t vector_lanes() const;
     std::int64_t bus_bytes() const;
     std::int64_t scratchpad_banks() const;
 
-    /// Infinite for ideal memory.
-    double peak_dram_bytes_per_cycle() const { return dram.peak_bytes_per_cycle(clock_mhz); }
+    /// Infinite for ideal memory. Without DRAM it is the flash's rate, or without either the interconnect's.
+    double peak_dram_bytes_per_cycle() const;
 
     bool has_queue(isa::Queue queue) const {
         return isa::is_dma_queue(queue) ? queue < isa::first_dma_queue + dma.channels : queue < isa::queue_count;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/common/fault.h"
+
 namespace qboard::cost {
 namespace {
 
@@ -14,7 +16,8 @@ double miss_cycles(const DmaTiming& dma, const isa::Transfer& command, const Acc
     double cycles = 0;
     if (dma.config.page_cycles > 0)
         cycles += real(dma.config.page_cycles) * home.pages(home.blocks(page_bytes), page_bytes, 1);
-    if (dma.cache.size_kib > 0 && static_cast<double>(command.reuse_bytes) > dma.cache.size_kib * 1024) {
+    if (command.space == isa::Space::dram && dma.cache.size_kib > 0 &&
+        static_cast<double>(command.reuse_bytes) > dma.cache.size_kib * 1024) {
         cycles += real(dma.cache.miss_cycles) * home.bytes() / cache_line_bytes;
     }
     return cycles;
@@ -23,16 +26,23 @@ double miss_cycles(const DmaTiming& dma, const isa::Transfer& command, const Acc
 /// The side of a transfer that crosses the interconnect.
 void price_off_chip(const DmaTiming& dma, const isa::Transfer& command, const AccessPattern& home, Meter& meter) {
     const bool writes = command.direction == isa::Direction::store;
-    const MemoryTiming::Service service = dma.dram->serve(home, command.direction);
-    meter.charge(Component::dram, service.energy_pj);
+    const bool is_flash = command.space == isa::Space::flash;
+    isa::require(!is_flash || dma.flash != nullptr, "the board has no flash");
+    const MemoryTiming::Service service = (is_flash ? dma.flash : dma.dram)->serve(home, command.direction);
+    meter.charge(is_flash ? Component::flash : Component::dram, service.energy_pj);
     meter.charge(home.bytes() * meter.circuits.technology.bus_pj_per_byte);
-    meter.count(&Activity::dram, command.role, writes, home.bytes());
-    if (dma.takes_no_time) return;
+    if (is_flash) {
+        meter.count(&Activity::flash, command.role, writes, home.bytes());
+    } else if (dma.has_dram && meter.counters != nullptr) {
+        meter.count(&Activity::dram, command.role, writes, home.bytes());
+        meter.counters->dram_bus_bytes += Meter::whole(service.bytes);
+    }
+    if (dma.takes_no_time && !is_flash) return;
 
     const DmaConfig& config = dma.config;
     Cost& cost = meter.cost;
     cost.latency = std::ceil(service.latency + dma.bus_latency);
-    cost.dram_cycles = service.cycles;
+    (is_flash ? cost.flash_cycles : cost.dram_cycles) = service.cycles;
     cost.bus_cycles = home.blocks(dma.bus_bytes);
     const double request_cycles = std::max(writes ? config.write_request_cycles : config.read_request_cycles,
                                            cost.latency / real(config.outstanding_requests));
@@ -52,7 +62,7 @@ void DmaTiming::price(const isa::Transfer& command, Meter& meter) const {
     meter.count_scratchpad(isa::Role::parameters, false, command.indices.size);
     if (is_on_chip) meter.count_scratchpad(command.role, !loads, home.bytes());
     if (!is_on_chip && home.bytes() > 0) price_off_chip(*this, command, home, meter);
-    if (takes_no_time) return;
+    if (takes_no_time && command.space != isa::Space::flash) return;
 
     meter.stream(std::max(fill_bytes - tile.bytes(), 0.0) + command.indices.size);
     if (home.bytes() == 0) return;
@@ -70,6 +80,7 @@ double DmaTiming::area_um2(const Circuits& circuits) const {
 
 Stall stall_behind(const isa::Transfer& transfer) {
     if (transfer.space == isa::Space::scratchpad) return Stall::scratchpad;
+    if (transfer.space == isa::Space::flash) return Stall::flash_read;
     return transfer.direction == isa::Direction::load ? Stall::dram_read : Stall::dram_write;
 }
 

@@ -20,6 +20,8 @@ struct DmaTiming {
                 .bus_bytes = real(board.bus_bytes()),
                 .bus_latency = real(board.interconnect.latency_cycles),
                 .dram = make_memory_timing(board.dram, board.clock_mhz),
+                .flash = make_memory_timing(board.flash),
+                .has_dram = board.has_dram(),
                 .takes_no_time = std::isinf(board.peak_dram_bytes_per_cycle())};
     }
 
@@ -28,7 +30,10 @@ struct DmaTiming {
     double bus_bytes;
     double bus_latency;
     std::shared_ptr<const MemoryTiming> dram;
-    /// With ideal memory. Copies on chip are then free too, or the mapper would send activations out to save time.
+    /// Null on a board without one.
+    std::shared_ptr<const MemoryTiming> flash;
+    bool has_dram;
+    /// With ideal DRAM. Copies on chip are then free too, or the mapper would send activations out to save time.
     bool takes_no_time;
 
     void price(const isa::Transfer& command, Meter& meter) const;

@@ -44,6 +44,8 @@ struct DramPart {
     std::string name = "lpddr4_3200";
     /// Transfers take no time at all.
     bool ideal = false;
+    /// The board has no DRAM.
+    bool absent = false;
     double tck_ps = 625;
     std::int64_t bus_bits = 16;
     std::int64_t burst_length = 16;
@@ -71,10 +73,24 @@ struct DramConfig {
     std::int64_t write_batch = 64;
     /// A flat rate for all channels together, in place of the part's bursts, rows and refresh.
     std::optional<double> bytes_per_cycle;
+    /// Of all channels together.
+    double size_gib = 8;
 
+    std::uint64_t bytes() const { return part.absent ? 0 : static_cast<std::uint64_t>(size_gib * 0x1p30); }
     double cycles_per_clock(double clock_mhz) const { return part.tck_ps * clock_mhz / 1e6; }
     /// Infinite for ideal memory.
     double peak_bytes_per_cycle(double clock_mhz) const;
+};
+
+/// Memory for weights, which inference only reads.
+struct FlashConfig {
+    double size_kib = 8192;
+    double bytes_per_cycle = 1;
+    /// From a request to its first byte.
+    std::int64_t latency_cycles = 64;
+    double pj_per_byte = 200;
+
+    std::uint64_t bytes() const { return static_cast<std::uint64_t>(size_kib * 1024); }
 };
 
 }  // namespace qboard::cost

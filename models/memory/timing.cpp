@@ -94,10 +94,17 @@ double DramConfig::peak_bytes_per_cycle(double clock_mhz) const {
 }
 
 std::shared_ptr<const MemoryTiming> make_memory_timing(const DramConfig& dram, double clock_mhz) {
+    if (dram.part.absent) return std::make_shared<FlatRate>(std::numeric_limits<double>::infinity(), 0, 0, 0);
     if (!dram.part.ideal && !dram.bytes_per_cycle) return std::make_shared<BurstDram>(dram, clock_mhz);
     return std::make_shared<FlatRate>(dram.peak_bytes_per_cycle(clock_mhz),
                                       latency_of(dram, clock_mhz, isa::Direction::load),
                                       latency_of(dram, clock_mhz, isa::Direction::store), dram.part.pj_per_byte);
+}
+
+std::shared_ptr<const MemoryTiming> make_memory_timing(const std::optional<FlashConfig>& flash) {
+    if (!flash) return nullptr;
+    const double latency = real(flash->latency_cycles);
+    return std::make_shared<FlatRate>(flash->bytes_per_cycle, latency, latency, flash->pj_per_byte);
 }
 
 }  // namespace qboard::cost

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "models/common/operand.h"
 #include "models/memory/access_pattern.h"
@@ -25,7 +26,10 @@ public:
     virtual Service serve(const AccessPattern& pattern, isa::Direction direction) const = 0;
 };
 
-/// Bursts, rows and refresh, or a flat rate if the settings give one.
+/// Bursts, rows and refresh, or a flat rate if the settings give one. An absent DRAM costs nothing.
 std::shared_ptr<const MemoryTiming> make_memory_timing(const DramConfig& dram, double clock_mhz);
+
+/// A flat rate, for reading and for programming alike. Null without a flash.
+std::shared_ptr<const MemoryTiming> make_memory_timing(const std::optional<FlashConfig>& flash);
 
 }  // namespace qboard::cost

@@ -143,11 +143,37 @@ void describe(Fields& fields, cost::CacheConfig& cache) {
     fields.integer("miss_cycles", cache.miss_cycles, cycles, "Cycles for each 64 bytes of a tensor that does not fit");
 }
 
+void describe(Fields& fields, cost::FlashConfig& flash) {
+    fields.real("size_kib", flash.size_kib, {0.001, 1 << 30}, "Capacity");
+    fields.real("bytes_per_cycle", flash.bytes_per_cycle, {0.001, 1e4}, "The rate at which it is read");
+    fields.integer("latency_cycles", flash.latency_cycles, cycles, "Cycles from a request to its first byte");
+    fields.real("pj_per_byte", flash.pj_per_byte, {0, 1e6}, "Energy of a byte");
+}
+
+/// Any of its keys gives the board a flash, and `none` takes it away.
+void describe_flash(Fields& fields, std::optional<cost::FlashConfig>& flash) {
+    cost::FlashConfig given = flash.value_or(cost::FlashConfig{});
+    const io::Description keys = [&](Fields& inner) { describe(inner, given); };
+    const auto read = [&](const Node& node) {
+        if (node.is_text() && node.as_text() == "none") return flash.reset();
+        io::read_fields(node, keys);
+        flash = given;
+    };
+    const auto schema = [&] {
+        return io::schema_of(keys).merged(Node::Map{{"type", Node::List{"object", "string"}}, {"pattern", "^none$"}});
+    };
+    fields.custom(
+        "flash", "Read-only memory for weights, or none", read,
+        [&] { return flash ? io::write_fields(keys) : Node("none"); }, schema);
+}
+
 void describe(Fields& fields, cost::MapperConfig& mapper) {
     fields.choice("objective", mapper.objective, {"cycles", "energy", "energy_delay", "compute_cycles"},
                   "What the mapper minimizes");
     fields.flag("keep_on_chip", mapper.keep_on_chip, "Activations that fit stay in the scratchpad between layers");
     fields.flag("fuse", mapper.fuse, "A residual add runs on its convolution's tiles");
+    fields.flag("cascade", mapper.cascade, "Runs of layers work depth-first, in stripes");
+    fields.flag("keep_weights", mapper.keep_weights, "Weights that fit stay on chip from one inference to the next");
     fields.flag("prefetch", mapper.prefetch, "A layer's first loads start during the layer before");
     fields.flag("tiled_weights", mapper.tiled_weights, "Weights lie in DRAM tile by tile, rather than as one matrix");
     fields.flag("reuse_tiles", mapper.reuse_tiles, "Tiles may stay in the scratchpad for their next use");
@@ -174,6 +200,7 @@ void describe_board(Fields& fields, cost::BoardConfig& board) {
     section("interconnect", board.interconnect, "The bus to the DRAM");
     section("cache", board.cache, "A host's cache in front of the DRAM, whose settings then describe a hit");
     fields.section("dram", "Main memory", [&](Fields& inner) { describe_dram(inner, board.dram); });
+    describe_flash(fields, board.flash);
     fields.section("technology", "Energy and area of the basic circuits",
                    [&](Fields& inner) { describe_technology(inner, board.technology); });
     section("mapper", board.mapper, "What the compiler may do");

@@ -163,7 +163,7 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
             size.fail(fmt::format("expected {}SramSzkB from 0.001 to 524288, but found {}", operand, kib));
         return kib;
     };
-    Node::Map dram{{"part", "ideal"}};
+    Node::Map dram{{"part", "ideal"}, {"size_gib", 1 << 20}};
     const Node* mode = file.find("run_presets", "InterfaceBandwidth");
     if (mode && io::read_choice(*mode, "InterfaceBandwidth", {"calc", "user"}) == 1) {
         dram.emplace_back("bytes_per_cycle", architecture("Bandwidth"));
@@ -179,7 +179,7 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
         {"quantizer", Node::Map{{"lanes", architecture("ArrayWidth")}}},
         {"dram", dram},
         // SCALE-Sim never cuts a fold's stream, and neither does the tiling with the fewest compute cycles.
-        {"mapper", Node::Map{{"objective", "compute_cycles"}}},
+        {"mapper", Node::Map{{"objective", "compute_cycles"}, {"cascade", false}}},
     };
 
     ScaleSimBoard board;

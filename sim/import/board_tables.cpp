@@ -16,6 +16,7 @@ void describe(Fields& fields, cost::DramPart& part) {
     constexpr io::Range<std::int64_t> sizes{1, 1 << 20};
     constexpr io::Range<std::int64_t> clocks{0, 1'000'000};
     fields.flag("ideal", part.ideal, "Transfers take no time");
+    fields.flag("absent", part.absent, "The board has no DRAM");
     fields.real("tck_ps", part.tck_ps, {10, 1e7}, "The DRAM's clock period; data moves on both edges");
     fields.integer("bus_bits", part.bus_bits, {1, 4096}, "Width of a channel");
     fields.integer("burst_length", part.burst_length, {1, 1024}, "Beats of a burst");
@@ -115,6 +116,7 @@ void describe_flat_rate(Fields& fields, std::optional<double>& rate) {
 void describe_dram(Fields& fields, cost::DramConfig& dram) {
     describe_table(fields, io::PresetKind::dram, "part", "A preset or a file that sets the timings", dram.part);
     fields.integer("channels", dram.channels, {1, 1024}, "Channels, interleaved burst by burst");
+    fields.real("size_gib", dram.size_gib, {1e-6, 1 << 20}, "Capacity of all channels together");
     fields.integer("write_batch", dram.write_batch, {1, 1 << 16}, "Bursts written before a channel's bus turns round");
     describe_flat_rate(fields, dram.bytes_per_cycle);
 }

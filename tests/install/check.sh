@@ -31,7 +31,7 @@ echo "Every preset"
 for name in $(presets networks); do qboard run "$name" --board server >/dev/null; done
 for name in $(presets boards); do qboard demo --timing-only --board "$name" &>log || fail "$(cat log)"; done
 for name in $(presets quant); do qboard demo --samples 2 --quant "$name" &>log || fail "$(cat log)"; done
-for name in $(presets dram); do qboard run fashion_cnn --set "board.dram.part=$name" >/dev/null; done
+for name in $(presets dram); do qboard run fashion_cnn --board mcu --set "board.dram.part=$name" >/dev/null; done
 for name in $(presets technology); do qboard run fashion_cnn --set "board.technology.node=$name" >/dev/null; done
 for name in $(presets sweeps); do qboard sweep "$name" --shard 1/1000 --out "of_$name" &>log || fail "$(cat log)"; done
 

@@ -63,7 +63,7 @@ TEST_CASE("the manual gives every field of the encoding") {
     [&]<class... Kind>(const std::variant<Kind...>& /*any*/) { (add_operation(Kind{}), ...); }(Operation{});
     manual.add(RecordHeader{});
     manual.add(numeric::Selection{});
-    manual.add(cost::Activity{});
+    manual.add(board::registers::Counters{});
 
     std::ifstream file(source_path("docs/encoding.md"));
     for (std::string line; std::getline(file, line);) {

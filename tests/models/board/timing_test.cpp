@@ -152,5 +152,22 @@ TEST_CASE("random programs keep their bounds, and their cycles in either mode, t
     }
 }
 
+TEST_CASE("two readers share the flash, and a reader of the DRAM goes on beside them") {
+    cost::BoardConfig board = plain_board();
+    board.flash = {.bytes_per_cycle = 1, .latency_cycles = 0};
+    const auto from_flash = [](isa::Transfer transfer) {
+        transfer.space = isa::Space::flash;
+        return transfer;
+    };
+    const cost::Activity layer =
+        Simulation(board, Mode::timing, 4096)
+            .run(program_of({command(from_flash(load(0, 0, 500)), isa::first_dma_queue),
+                             command(from_flash(load(500, 500, 500)), isa::first_dma_queue + 1),
+                             command(load(1000, 1000, 900), isa::first_dma_queue + 2)}))
+            .at(0);
+    CHECK(layer.cycles == 1000);
+    CHECK(stall(layer, Stall::flash_read) == 1000);
+}
+
 }  // namespace
 }  // namespace qboard::board

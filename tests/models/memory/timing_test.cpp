@@ -67,5 +67,42 @@ TEST_CASE("ideal memory takes no time, and a flat rate ignores strides") {
     CHECK(price(strided_load(100, 3, 999), test::plain_board()).cycles == 300);
 }
 
+TEST_CASE("the DRAM's pins carry whole bursts") {
+    Activity activity;
+    CostModel({}).price(strided_load(1000, 4, 64), &activity);
+    CHECK(activity.dram_bus_bytes == 1000 * 32);
+}
+
+TEST_CASE("flash has a rate, a latency, an energy and counters of its own, even beside ideal DRAM") {
+    isa::Transfer weights = load(0, 0, 1000);
+    weights.space = isa::Space::flash;
+    weights.role = isa::Role::weights;
+    CHECK_THROWS_WITH(price(weights), Mentions("no flash"));
+
+    BoardConfig board{.flash = FlashConfig{.bytes_per_cycle = 0.5, .latency_cycles = 30, .pj_per_byte = 7}};
+    board.dram.part.ideal = GENERATE(false, true);
+    Activity activity;
+    const Cost cost = CostModel(board).price(weights, &activity);
+    CHECK(cost.cycles == 2000);
+    CHECK(cost.flash_cycles == 2000);
+    CHECK(cost.dram_cycles == 0);
+    CHECK(cost.latency == 30 + 10);
+    CHECK(activity.flash.read[static_cast<int>(isa::Role::weights)] == 1000);
+    CHECK(activity.dram_bus_bytes == 0);
+    CHECK(activity.energy_pj[static_cast<int>(Component::flash)] == 7000);
+}
+
+TEST_CASE("without DRAM, the host's memory is only the interconnect away") {
+    BoardConfig board;
+    board.dram.part.absent = true;
+    CHECK(board.dram.bytes() == 0);
+    Activity activity;
+    const Cost cost = CostModel(board).price(load(0, 0, 8000), &activity);
+    CHECK(cost.cycles == 1000);
+    CHECK(cost.latency == 10);
+    CHECK(activity.dram.read[0] + activity.dram_bus_bytes == 0);
+    CHECK(activity.energy_pj[static_cast<int>(Component::dram)] == 0);
+}
+
 }  // namespace
 }  // namespace qboard::cost
