@@ -17,6 +17,8 @@ public:
     /// Sets `Layer::fixed_output`, with the checks of `add`.
     void fix_output(LayerId id, Encoding encoding);
 
+    /// The layers so far, without outputs.
+    const Graph& unfolded() const { return graph_; }
     std::size_t size() const { return graph_.layers.size(); }
     const Layer& operator[](LayerId id) const { return graph_.layers[id]; }
     Layer& operator[](LayerId id) { return graph_.layers[id]; }

@@ -60,6 +60,9 @@ struct Resize {
     std::vector<double> scales;
     Sampling sampling = Sampling::floor;
     Coordinates coordinates = Coordinates::asymmetric;
+    /// Positions are worked out in binary32, as ONNX's runtimes do. A scale such as 1/3 is not exact, so the
+    /// arithmetic decides on which side of a boundary a position falls.
+    bool locates_in_binary32 = false;
 };
 LayerId add_resize(Builder& builder, const Layer& layer, const Resize& resize);
 

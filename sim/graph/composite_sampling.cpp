@@ -38,31 +38,36 @@ LayerId add_border(Builder& builder, const Layer& layer, const Shape& shape, flo
     return builder.add(std::move(border));
 }
 
-double source_position(Coordinates coordinates, double position, double scale, double input, double output) {
-    const double centred = (position + 0.5) / scale - 0.5;
+template <class Real>
+Real source_position(Coordinates coordinates, Real position, Real scale, Real input, Real output) {
+    constexpr Real half = 0.5;
+    const Real centred = (position + half) / scale - half;
     switch (coordinates) {
         case Coordinates::half_pixel:
             return centred;
         case Coordinates::half_pixel_symmetric:
-            return input / 2 * (1 - output / (scale * input)) + centred;
+            return static_cast<Real>(input / 2 * (1 - output / (scale * input)) + (position + 0.5) / scale - 0.5);
         case Coordinates::pytorch_half_pixel:
             return output > 1 ? centred : 0;
         case Coordinates::align_corners:
             return output > 1 ? position * (input - 1) / (output - 1) : 0;
         case Coordinates::tf_half_pixel_for_nn:
-            return centred + 0.5;
+            return centred + half;
         case Coordinates::asymmetric:
             break;
     }
     return position / scale;
 }
 
-double rounded(Sampling sampling, double position) {
-    // A position that is exactly on a boundary must not fall off it by rounding error.
-    constexpr double slack = 1e-7;
-    if (sampling == Sampling::ceil) return std::ceil(position - slack);
-    if (sampling == Sampling::round_prefer_floor) return std::ceil(position - 0.5 - slack);
-    return std::floor(position + (sampling == Sampling::round_prefer_ceil ? 0.5 : 0) + slack);
+/// A position that is exactly on a boundary must not fall off it by rounding error. In binary32, onnxruntime allows
+/// for that only halfway between two elements.
+double rounded(const Resize& resize, double position) {
+    const double slack = resize.locates_in_binary32 ? 0 : 1e-7;
+    const double tie_slack = resize.locates_in_binary32 ? 1e-6 : slack;
+    if (resize.sampling == Sampling::ceil) return std::ceil(position - slack);
+    if (resize.sampling == Sampling::round_prefer_floor) return std::ceil(position - 0.5 - tie_slack);
+    if (resize.sampling == Sampling::round_prefer_ceil) return std::floor(position + 0.5 + tie_slack);
+    return std::floor(position + slack);
 }
 
 Take resample(const Resize& resize, std::int64_t axis, std::int64_t input) {
@@ -71,9 +76,13 @@ Take resample(const Resize& resize, std::int64_t axis, std::int64_t input) {
     const double scale = resize.scales.empty() ? to / from : resize.scales[axis];
     Take take{.axis = axis};
     for (std::int64_t i = 0; i < resize.shape[axis]; ++i) {
-        const double position =
-            std::clamp(source_position(resize.coordinates, static_cast<double>(i), scale, from, to), 0.0, from - 1);
-        const double index = rounded(resize.sampling, position);
+        const auto locate = [&]<class Real>(Real at) -> double {
+            return source_position(resize.coordinates, at, static_cast<Real>(scale), static_cast<Real>(from),
+                                   static_cast<Real>(to));
+        };
+        const double position = std::clamp(
+            resize.locates_in_binary32 ? locate(static_cast<float>(i)) : locate(static_cast<double>(i)), 0.0, from - 1);
+        const double index = rounded(resize, position);
         take.indices.push_back(static_cast<std::int64_t>(index));
         if (resize.sampling == Sampling::linear) take.fractions.push_back(std::max(position - index, 0.0));
     }

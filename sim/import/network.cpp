@@ -9,10 +9,12 @@
 
 namespace qboard::import {
 
+bool is_onnx(const std::filesystem::path& path) { return io::lower_case(path.extension().native()) == ".onnx"; }
+
 graph::Graph load_network(const std::string& file_or_preset, const NetworkOptions& options) {
     const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::network, file_or_preset);
     const std::string extension = io::lower_case(path.extension().native());
-    if (extension == ".onnx") return read_onnx(path, options);
+    if (is_onnx(path)) return read_onnx(path, options);
     if (!options.sizes.empty()) {
         throw io::InputError(io::place_of("--dim " + options.sizes.begin()->first),
                              "the network has no such size, as only an ONNX file leaves sizes open; leave it out");

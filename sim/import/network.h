@@ -16,10 +16,14 @@ struct NetworkOptions {
     std::map<std::string, graph::Shape> data_shapes;
     /// The board's SCALE-Sim configuration turns sparsity on, so a topology's ratios other than 1:1 are refused.
     bool uses_sparsity = false;
+    /// Reads an ONNX model into the layers that a plan of version 1 has numbers for. See `onnx/version1.h`.
+    bool for_version1_plan = false;
 };
 
 /// Reads a `.yaml`, `.onnx` or SCALE-Sim `.csv` file, or a preset.
 graph::Graph load_network(const std::string& file_or_preset, const NetworkOptions& options = {});
+
+bool is_onnx(const std::filesystem::path& path);
 
 /// Writes YAML, and the weights beside it as safetensors. Reading them back gives the same graph.
 void save_network(const graph::Graph& graph, const std::filesystem::path& path);

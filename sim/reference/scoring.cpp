@@ -59,6 +59,11 @@ Interval bounds_before_activation(const graph::Layer& layer, const std::vector<I
     if (const auto* unary = layer.as<graph::Unary>()) return bounds_of(unary->function, known[layer.inputs[0]]);
     if (const auto* binary = layer.as<graph::Binary>())
         return bounds_of(binary->kind, known[layer.inputs[0]], known[layer.inputs[1]]);
+    if (layer.is<graph::Where>()) {
+        const auto [chosen, other] = std::pair(known[layer.inputs[1]], known[layer.inputs[2]]);
+        return hull({chosen.lowest, chosen.highest, other.lowest, other.highest});
+    }
+    if (const auto* reduce = layer.as<graph::Reduce>(); reduce != nullptr && reduce->takes_sum) return {};
     if (!selects_elements(layer) && !layer.is<graph::Convert, graph::Concat, graph::Pool, graph::Reduce>()) return {};
     std::vector<double> ends;
     for (const graph::LayerId input : layer.inputs)
@@ -78,15 +83,18 @@ Interval bounds_of(const graph::Graph& graph, graph::LayerId last) {
     return known.back();
 }
 
-Scoring sized(const graph::Graph& graph, std::size_t output) {
-    return {output, graph::elements_of(graph.layers[graph.outputs[output].layer].shape)};
+Scoring sized(const graph::Graph& graph, std::size_t output, std::int64_t rows) {
+    return {.output = output,
+            .scores = graph::elements_of(graph.layers[graph.outputs[output].layer].shape) / rows,
+            .rows = rows};
 }
 
-std::size_t choose_output(const graph::Graph& graph, const std::string& name, std::int64_t highest_label) {
+std::size_t choose_output(const graph::Graph& graph, const std::string& name, std::int64_t highest_label,
+                          std::int64_t rows) {
     std::vector<std::string> names;
     std::vector<std::size_t> fitting;
     for (const graph::Output& output : graph.outputs) {
-        if (sized(graph, names.size()).classes() > highest_label) fitting.push_back(names.size());
+        if (sized(graph, names.size(), rows).classes() > highest_label) fitting.push_back(names.size());
         names.push_back(output.name);
     }
     if (!name.empty()) {
@@ -118,8 +126,9 @@ std::int64_t Scoring::predict(std::span<const float> sample) const {
     return sample[0] > even_odds[static_cast<int>(scale)] ? 1 : 0;
 }
 
-Scoring choose_scoring(const graph::Graph& graph, const std::string& name, std::optional<std::int64_t> highest_label) {
-    Scoring scoring = sized(graph, choose_output(graph, name, highest_label.value_or(0)));
+Scoring choose_scoring(const graph::Graph& graph, const std::string& name, std::optional<std::int64_t> highest_label,
+                       std::int64_t rows) {
+    Scoring scoring = sized(graph, choose_output(graph, name, highest_label.value_or(0), rows), rows);
     const graph::LayerId last = graph.outputs[scoring.output].layer;
     const Interval bounds = bounds_of(graph, last);
     // The shares of an average, such as three thirds, may sum to a little over 1 in binary32.

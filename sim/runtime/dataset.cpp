@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <span>
 
+#include "sim/graph/integers.h"
+#include "sim/graph/samples.h"
 #include "sim/io/text.h"
 
 namespace qboard::runtime {
@@ -26,21 +29,69 @@ NamedFile split(const std::string& argument) {
     return {argument.substr(0, equals), argument.substr(equals + 1)};
 }
 
+/// `count` samples of `shape`, on the axis that has `runs` elements before it.
+Shape with_samples(Shape shape, std::int64_t runs, std::int64_t count) {
+    auto axis = shape.begin();
+    for (std::int64_t before = 1; before < runs && axis != shape.end(); ++axis) before *= *axis;
+    if (axis == shape.end()) axis = shape.insert(axis, 1);
+    *axis *= count;
+    return shape;
+}
+
+/// The size of the first axis, if all inputs and outputs start with it and the graph keeps its rows apart; else 1.
+std::int64_t fixed_batch(const graph::Graph& graph) {
+    const std::int64_t rows = graph.layers[0].shape[0];
+    std::vector<std::int64_t> strides;
+    for (const graph::LayerId id : graph.inputs()) {
+        if (graph.layers[id].shape[0] != rows) return 1;
+        strides.push_back(graph::elements_of(graph.layers[id].shape) / rows);
+    }
+    if (rows == 1) return 1;
+    const auto layouts = graph::trace_samples(graph, rows, strides);
+    const bool keeps_rows = std::ranges::all_of(graph.outputs, [&](const graph::Output& output) {
+        const Shape& shape = graph.layers[output.layer].shape;
+        return shape[0] % rows == 0 && layouts[output.layer].stride * rows == graph::elements_of(shape);
+    });
+    return keeps_rows ? rows : 1;
+}
+
+/// A file seen as [runs][samples][the rest].
 struct Source {
     io::NpyFile file;
     std::int64_t elements = 0;
+    std::int64_t runs = 1;
+    std::int64_t rows_per_sample = 1;
     bool is_bare = false;
 
-    std::int64_t count() const { return file.elements() / elements; }
+    std::int64_t rows() const { return file.elements() / (elements / rows_per_sample); }
+    std::int64_t count() const { return (rows() + rows_per_sample - 1) / rows_per_sample; }
+
+    void read(std::int64_t index, std::span<float> sample) const {
+        const std::int64_t length = elements / runs;
+        for (std::int64_t done = 0; done < elements;) {
+            const std::int64_t first = ((done / length * count() + index) * length + done % length) % file.elements();
+            const std::int64_t size = std::min(length - done % length, file.elements() - first);
+            file.read(first, sample.subspan(done, size));
+            done += size;
+        }
+    }
 };
 
-Source open_source(const std::string& path, const graph::Layer& input) {
+Source open_source(const std::string& path, const graph::Graph& graph, const graph::Layer& input) {
     Source source{io::NpyFile(path), graph::elements_of(input.shape)};
     const Shape& shape = source.file.shape();
     const Shape sample = shape.empty() ? shape : Shape(shape.begin() + 1, shape.end());
-    if (graph::without_ones(sample) != graph::without_ones(input.shape)) {
-        source.is_bare = true;
-        if (graph::without_ones(shape) != graph::without_ones(input.shape)) {
+    const auto is_like = [](const Shape& a, const Shape& b) {
+        return graph::without_ones(a) == graph::without_ones(b);
+    };
+    const std::int64_t runs = input.as<graph::Input>()->runs;
+    if (runs > 1 && is_like(shape, with_samples(input.shape, runs, source.count()))) {
+        source.runs = runs;
+    } else if (!is_like(sample, input.shape)) {
+        if (input.shape.size() > 1 && is_like(sample, {input.shape.begin() + 1, input.shape.end()}))
+            source.rows_per_sample = fixed_batch(graph);
+        source.is_bare = is_like(shape, input.shape);
+        if (!source.is_bare && source.rows_per_sample == 1) {
             const bool is_reordered = std::ranges::is_permutation(sample, input.shape);
             throw io::InputError(
                 io::place_of(path),
@@ -51,6 +102,28 @@ Source open_source(const std::string& path, const graph::Layer& input) {
     }
     if (source.count() == 0) throw io::InputError(io::place_of(path), "it holds no samples; give at least one");
     return source;
+}
+
+/// Of the values of an input of integers, each of which its type must hold.
+graph::Bounds checked_bounds(const io::NpyFile& file, const graph::Layer& input) {
+    if (input.integer_type == nullptr) return {};
+    const graph::IntegerType& type = *input.integer_type;
+    graph::Bounds bounds{type.highest, type.lowest};
+    std::vector<double> values;
+    for (std::int64_t first = 0; first < file.elements(); first += std::ssize(values)) {
+        values.resize(std::min<std::int64_t>(file.elements() - first, 1 << 14));
+        file.read(first, std::span(values));
+        for (const double value : values) {
+            bounds = {std::min(bounds.lowest, value), std::max(bounds.highest, value)};
+            if (value >= type.lowest && value <= type.highest && value == std::trunc(value)) continue;
+            const std::string range =
+                type.highest < 0x1p53 ? fmt::format(" from {:.0f} to {:.0f}", type.lowest, type.highest) : "";
+            throw io::InputError(io::place_of(file.path()),
+                                 fmt::format("it holds {:.7g}, but input {} has the type {}; give whole numbers{}",
+                                             value, io::in_quotes(input.name), type.name, range));
+        }
+    }
+    return bounds;
 }
 
 /// The path for each input, in the graph's order.
@@ -87,30 +160,54 @@ std::vector<std::string> match_files(const graph::Graph& graph, const std::vecto
 
 }  // namespace
 
+void Dataset::keep_first(std::int64_t count) {
+    if (is_bare) return;
+    rows = std::min(rows, count);
+    samples.count = (rows + rows_per_sample - 1) / rows_per_sample;
+}
+
+Shape Dataset::file_shape(const graph::Graph& graph, const graph::Output& output) const {
+    Shape shape = graph.layers[output.layer].shape;
+    if (is_bare) return shape;
+    if (output.runs > 1) return with_samples(shape, output.runs, samples.count);
+    if (rows_per_sample > 1) {
+        shape[0] = shape[0] / rows_per_sample * rows;
+    } else {
+        shape.insert(shape.begin(), samples.count);
+    }
+    return shape;
+}
+
 Dataset open_dataset(const graph::Graph& graph, const std::vector<std::string>& files, std::string_view option) {
     const std::vector<std::string> paths = match_files(graph, files, option);
     const std::vector<graph::LayerId> inputs = graph.inputs();
     std::vector<Source> sources;
+    std::vector<graph::Bounds> bounds;
     for (std::size_t index = 0; index < paths.size(); ++index) {
-        const Source& source = sources.emplace_back(open_source(paths[index], graph.layers[inputs[index]]));
-        if (source.count() == sources[0].count()) continue;
+        const Source& source = sources.emplace_back(open_source(paths[index], graph, graph.layers[inputs[index]]));
+        bounds.push_back(checked_bounds(source.file, graph.layers[inputs[index]]));
+        const Source& first = sources[0];
+        if (source.rows() * first.rows_per_sample == first.rows() * source.rows_per_sample) continue;
         throw io::InputError(io::place_of(paths[index]),
                              fmt::format("it holds {} samples, but {} holds {}; give every input the same samples",
-                                         source.count(), paths[0], sources[0].count()));
+                                         source.rows(), paths[0], first.rows()));
     }
+    graph::require_exact_integers(graph, bounds);
     const auto read = [sources](std::int64_t index) {
         std::vector<reference::Floats> sample;
-        for (const Source& source : sources)
-            source.file.read(index * source.elements, sample.emplace_back(source.elements));
+        for (const Source& source : sources) source.read(index, sample.emplace_back(source.elements));
         return sample;
     };
     return {.samples = {.count = sources[0].count(), .read = read, .place = io::place_of(paths[0])},
-            .is_bare = std::ranges::any_of(sources, &Source::is_bare)};
+            .is_bare = std::ranges::any_of(sources, &Source::is_bare),
+            .rows_per_sample = sources[0].rows_per_sample,
+            .rows = sources[0].rows()};
 }
 
 Dataset random_dataset(const graph::Graph& graph, std::int64_t count) {
     std::vector<graph::Layer> inputs;
     for (const graph::LayerId id : graph.inputs()) inputs.push_back(graph.layers[id]);
+    graph::require_exact_integers(graph, std::vector<graph::Bounds>(inputs.size(), {0, 1}));
     const auto read = [inputs](std::int64_t index) {
         std::mt19937_64 random(index);
         std::vector<reference::Floats> sample;

@@ -103,7 +103,7 @@ Values calibrate(const Workload& workload, const RunData& data, Driver& driver) 
                   .calibration_source = data.calibration_source,
                   .calibration_samples = quant::samples_to_use(workload.settings, data.calibration)};
     if (quant::retries_on_overflow(workload.settings)) values.retried_batches = 0;
-    if (data.labels) values.accuracy = {.samples = values.samples};
+    if (data.labels) values.accuracy = {.samples = data.labels->scoring().rows > 1 ? data.inputs.rows : values.samples};
     return values;
 }
 
@@ -119,6 +119,15 @@ void assess(const Workload& workload, const RunData& data, Values& values) {
         values.warnings.insert(values.warnings.end(), found.begin(), found.end());
 }
 
+void score(const Sample& outputs, std::int64_t sample, const Labels& labels, report::Accuracy& accuracy) {
+    const reference::Scoring& scoring = labels.scoring();
+    const std::int64_t first = sample * scoring.rows;
+    for (std::int64_t row = 0; row < scoring.rows && first + row < accuracy.samples; ++row) {
+        const auto scores = std::span(outputs[scoring.output]).subspan(row * scoring.scores, scoring.scores);
+        if (scoring.predict(scores) == labels[first + row]) ++accuracy.correct;
+    }
+}
+
 }  // namespace
 
 RunData open_data(const Workload& workload, const RunOptions& options) {
@@ -131,8 +140,13 @@ RunData open_data(const Workload& workload, const RunOptions& options) {
                                ? random_dataset(network, options.samples.value_or(options.batch))
                                : open_dataset(network, options.inputs, "--input")};
     quant::Samples& inputs = data.inputs.samples;
-    if (!options.labels.empty()) data.labels.emplace(options.labels, inputs.count, network, options.scored_output);
-    inputs.count = std::min(inputs.count, options.samples.value_or(inputs.count));
+    if (!options.labels.empty()) {
+        // One tensor may also have one label, such as the best of its rows.
+        const bool by_row = !data.inputs.is_bare || io::NpyFile(options.labels).elements() > 1;
+        data.labels.emplace(options.labels, by_row ? data.inputs.rows : 1, network, options.scored_output,
+                            by_row ? data.inputs.rows_per_sample : 1);
+    }
+    if (options.samples) data.inputs.keep_first(*options.samples);
     if (!options.calibration.empty()) {
         data.calibration = open_dataset(network, options.calibration, "--calibration").samples;
         data.calibration_source = "file";
@@ -177,10 +191,7 @@ Evaluation evaluate(const Workload& workload, const compiler::Schedule& schedule
         BatchMessage message(bytes);
         message.add_counts(values);
         for (; message.next(outputs); ++done) {
-            if (values.accuracy && data.labels) {
-                const reference::Scoring& scoring = data.labels->scoring();
-                if (scoring.predict(outputs[scoring.output]) == (*data.labels)[done]) ++values.accuracy->correct;
-            }
+            if (values.accuracy && data.labels) score(outputs, done, *data.labels, *values.accuracy);
             if (listener) listener(outputs);
         }
         bar.update(static_cast<double>(done) / values.samples);

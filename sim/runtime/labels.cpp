@@ -10,7 +10,7 @@
 namespace qboard::runtime {
 
 Labels::Labels(const std::filesystem::path& path, std::int64_t samples, const graph::Graph& network,
-               const std::string& scored_output)
+               const std::string& scored_output, std::int64_t rows_per_sample)
     : file_(path) {
     const io::Place place = io::place_of(path);
     if (file_.elements() != samples) {
@@ -20,7 +20,8 @@ Labels::Labels(const std::filesystem::path& path, std::int64_t samples, const gr
     }
     double highest = 0;
     for (std::int64_t index = 0; index < samples; ++index) highest = std::fmax(highest, read(index));
-    scoring_ = reference::choose_scoring(network, scored_output, static_cast<std::int64_t>(std::min(highest, 0x1p62)));
+    scoring_ = reference::choose_scoring(network, scored_output, static_cast<std::int64_t>(std::min(highest, 0x1p62)),
+                                         rows_per_sample);
     const std::int64_t classes = scoring_.classes();
     for (std::int64_t index = 0; index < samples; ++index) {
         const double label = read(index);

@@ -10,25 +10,10 @@
 #include "sim/report/summary.h"
 #include "sim/report/trace.h"
 #include "sim/runtime/findings.h"
+#include "sim/runtime/output_writer.h"
 
 namespace qboard::runtime {
 namespace {
-
-OutputListener output_writer(const graph::Graph& network, const Dataset& inputs, io::OutputFolder& folder) {
-    std::vector<std::ostream*> files;
-    for (const graph::Output& output : network.outputs) {
-        graph::Shape shape = network.layers[output.layer].shape;
-        if (!inputs.is_bare) shape.insert(shape.begin(), inputs.samples.count);
-        files.push_back(&folder.open(io::outputs_name(files.size())));
-        io::write_npy_header(*files.back(), io::NpyType::float32, shape);
-    }
-    return [files](const Sample& sample) {
-        for (std::size_t index = 0; index < files.size(); ++index) {
-            files[index]->write(reinterpret_cast<const char*>(sample[index].data()),
-                                sample[index].size() * sizeof(float));
-        }
-    };
-}
 
 std::vector<std::string> layer_names(const graph::Graph& graph) {
     std::vector<std::string> names(graph.layers.size());

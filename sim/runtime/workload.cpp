@@ -5,6 +5,7 @@
 #include "sim/import/board.h"
 #include "sim/import/network.h"
 #include "sim/runtime/dataset.h"
+#include "sim/runtime/plan_migration.h"
 
 namespace qboard::runtime {
 namespace {
@@ -23,8 +24,8 @@ std::pair<std::string, std::int64_t> parse_dimension(const std::string& argument
 
 }  // namespace
 
-graph::Graph load_network(const RunOptions& options) {
-    import::NetworkOptions network_options{.uses_sparsity = import::enables_sparsity(options.board)};
+graph::Graph load_network(const RunOptions& options, bool for_version1_plan) {
+    import::NetworkOptions network_options{.uses_sparsity = import::enables_sparsity(options.board), .for_version1_plan = for_version1_plan};
     for (const std::string& argument : options.dimensions) network_options.sizes.insert(parse_dimension(argument));
     network_options.data_shapes =
         shapes_of_files(options.inputs.empty() || options.has_random_inputs() ? options.calibration : options.inputs);
@@ -34,6 +35,8 @@ graph::Graph load_network(const RunOptions& options) {
 Workload load_workload(graph::Graph network, const RunOptions& options) {
     Workload workload{.network = std::move(network),
                       .settings = quant::load_settings(options.quant, options.overrides.quant)};
+    if (workload.settings.plan_version == 1 && import::is_onnx(options.network))
+        workload.network = network_of_version1_plan(workload.network, workload.settings, options);
     workload.declared = quant::declare(workload.network, workload.settings);
     const io::Node* activations = options.overrides.quant.find("activations");
     workload.sets_activation_format = activations != nullptr && activations->find("format") != nullptr;

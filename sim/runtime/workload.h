@@ -14,7 +14,7 @@ struct Workload {
     bool sets_activation_format = false;
 };
 
-graph::Graph load_network(const RunOptions& options);
+graph::Graph load_network(const RunOptions& options, bool for_version1_plan = false);
 Workload load_workload(graph::Graph network, const RunOptions& options);
 inline Workload load_workload(const RunOptions& options) { return load_workload(load_network(options), options); }
 

@@ -3,7 +3,31 @@
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import numpy_helper
+from onnx import numpy_helper, parser
+
+
+def model_of(text, opset=18):
+    """From ONNX's text syntax. Inputs whose names start with `w` become seeded weights."""
+    model = parser.parse_model(f'<ir_version: 9, opset_import: ["" : {opset}]> model {text}')
+    random = np.random.default_rng(1)
+    for value in [value for value in model.graph.input if value.name.startswith("w")]:
+        weights = random.normal(0, 0.4, [size.dim_value for size in value.type.tensor_type.shape.dim])
+        model.graph.initializer.append(numpy_helper.from_array(np.float32(weights), value.name))
+        model.graph.input.remove(value)
+    return model
+
+
+def normal(*shape):
+    return np.float32(np.random.default_rng(2).normal(size=shape))
+
+
+def check_whole(qboard, model, inputs, *options, quant="float32", tolerance=1e-5):
+    """Against onnxruntime on the whole of each file. Axes of size 1 do not count."""
+    outputs = qboard.run(model, inputs, *options, quant=quant)
+    for output, wanted in zip(outputs, run_whole(model, inputs), strict=True):
+        assert np.squeeze(output).shape == np.squeeze(wanted).shape
+        largest = np.abs(wanted[np.isfinite(wanted)].astype(np.float64)).max(initial=0)
+        np.testing.assert_allclose(np.squeeze(output), np.squeeze(wanted), rtol=0, atol=tolerance * largest)
 
 
 def with_unsigned_weights(model):
@@ -16,13 +40,22 @@ def with_unsigned_weights(model):
     return model
 
 
-def run_onnxruntime(path, inputs):
+def session_of(model):
     """Without optimizations, some of whose int8 kernels saturate."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
-    options.log_severity_level = 3
-    session = onnxruntime.InferenceSession(with_unsigned_weights(onnx.load(path)).SerializeToString(), options)
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(model.SerializeToString(), options)
+
+
+def run_whole(model, inputs):
+    return session_of(model).run(None, inputs)
+
+
+def run_onnxruntime(path, inputs):
+    """One sample at a time."""
+    session = session_of(with_unsigned_weights(onnx.load(path)))
     samples = len(next(iter(inputs.values())))
     results = [session.run(None, {name: array[i : i + 1] for name, array in inputs.items()}) for i in range(samples)]
     return [np.concatenate(outputs) for outputs in zip(*results, strict=True)]

@@ -14,6 +14,7 @@ from qboard_plot.read.sweep import read_sweep
 
 VERSIONS = sorted(Path(__file__).parent.glob("version*"))
 PLANS = [plan for version in VERSIONS for plan in sorted(version.glob("plans/*.yaml"))]
+MISREAD = [plan for version in VERSIONS for plan in sorted(version.glob("misread/*.yaml"))]
 
 
 def call(program, folder, *arguments, status=0):
@@ -37,6 +38,13 @@ def test_a_plan_repeats_to_the_bit(program, tmp_path, plan, board):
     outputs, expected = np.load(tmp_path / "outputs.npy"), np.load(plan.with_suffix(".npy"))
     assert outputs.shape == expected.shape
     assert outputs.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize("plan", MISREAD, ids=lambda plan: f"{plan.parents[1].name}-{plan.stem}")
+def test_the_plan_of_a_misread_model_is_refused(program, plan):
+    run = ["run", plan.with_suffix(".onnx"), "--input", "inputs.npy", "-j", 1]
+    assert "quantize again" in call(program, plan.parents[1], *run, "--quant", plan, status=2)
+    call(program, plan.parents[1], *run)
 
 
 def test_a_baseline_still_checks_the_values_of_each_layer(program, stored):

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/graph/fold/rewriter.h"
+#include "sim/graph/integers.h"
 
 namespace qboard::graph {
 namespace {
@@ -26,7 +27,25 @@ const UnaryFunction* function_of(const Layer& layer, UnaryKind kind) {
 LayerId absorb(Rewriter& graph, LayerId id, const Layer& reader) {
     graph[id].activation = chained(graph[id].activation, reader.activation);
     graph[id].fixed_output = reader.fixed_output;
+    graph[id].integer_type = reader.integer_type;
     return id;
+}
+
+/// Arithmetic on integers stays apart from that on floats, so that it can be kept exact.
+bool is_same_kind(const Layer& producer, const Layer& reader) {
+    return (producer.integer_type == nullptr) == (reader.integer_type == nullptr);
+}
+
+/// Infinite weights of both signs would sum to NaN. The factors are checked when they are first read.
+Tensor checked_factors(const Layer& layer, const Tensor& operand) {
+    return Tensor::derived(operand.shape(), {operand}, [layer, operand] {
+        const bool divides = layer.as<Binary>()->kind == BinaryKind::divide;
+        for (const float value : operand.values()) {
+            if (std::isinf(divides ? 1 / value : value))
+                refuse(layer, "it scales a channel of the product before it by infinity; use finite factors");
+        }
+        return std::vector(operand.values().begin(), operand.values().end());
+    });
 }
 
 bool is_open(Rewriter& graph, LayerId id) { return graph.is_private(id) && graph[id].activation == Clamp{}; }
@@ -128,7 +147,7 @@ bool rescale(Layer& layer, const UnaryFunction& affine) {
 Rewritten fold_clamp(Rewriter& graph, Layer& layer) {
     if (function_of(layer, UnaryKind::identity) == nullptr) return std::nullopt;
     const LayerId id = layer.inputs[0];
-    if (!graph.is_private(id) || !graph[id].takes_activation()) return std::nullopt;
+    if (!graph.is_private(id) || !graph[id].takes_activation() || !is_same_kind(graph[id], layer)) return std::nullopt;
     return absorb(graph, id, layer);
 }
 
@@ -157,7 +176,7 @@ Rewritten fold_affine(Rewriter& graph, Layer& layer) {
     }
     const LayerId id = layer.inputs[0];
     Layer& producer = graph[id];
-    if (!is_open(graph, id)) return std::nullopt;
+    if (!is_open(graph, id) || !is_same_kind(producer, layer)) return std::nullopt;
 
     if (producer.is<Conv, Dense>() && (affine->alpha == 1 || !producer.fixed_weights)) {
         if (affine->alpha != 1) apply_step(producer, {BinaryKind::multiply, scalar(affine->alpha)});
@@ -166,6 +185,9 @@ Rewritten fold_affine(Rewriter& graph, Layer& layer) {
         const UnaryFunction both{UnaryKind::affine, affine->alpha * inner->alpha,
                                  affine->alpha * inner->beta + affine->beta};
         if (!std::isnormal(both.alpha) || !std::isfinite(both.beta)) return std::nullopt;
+        const double largest = std::abs(affine->alpha) * (std::abs(inner->alpha) + std::abs(inner->beta));
+        if (layer.integer_type != nullptr && largest + std::abs(affine->beta) >= exact_integer_limit)
+            return std::nullopt;
         producer.op = Unary{both};
     } else if (!rescale(producer, *affine)) {
         return std::nullopt;
@@ -178,7 +200,7 @@ Rewritten fold_channel_operand(Rewriter& graph, Layer& layer) {
     if (!side) return std::nullopt;
     const LayerId id = layer.inputs[1 - *side];
     Layer& producer = graph[id];
-    if (!producer.is<Conv, Dense>() || !is_open(graph, id)) return std::nullopt;
+    if (!producer.is<Conv, Dense>() || !is_open(graph, id) || !is_same_kind(producer, layer)) return std::nullopt;
 
     const Layer& constant = graph[layer.inputs[*side]];
     const Shape shape = with_rank(constant.shape, layer.shape.size());
@@ -188,9 +210,11 @@ Rewritten fold_channel_operand(Rewriter& graph, Layer& layer) {
     const bool commutes = kind == BinaryKind::add || kind == BinaryKind::multiply;
     const bool is_linear = commutes || (*side == 1 && (kind == BinaryKind::subtract || kind == BinaryKind::divide));
     if (!is_linear || (is_scaling(kind) && producer.fixed_weights)) return std::nullopt;
+    // A finite number would have become an affine function.
+    if (is_scaling(kind) && elements_of(shape) == 1 && constant.weights.has_values()) return std::nullopt;
     // In a bias, a mask would take up the whole range of the layer's codes.
     if (producer.is<Dense>() && !is_scaling(kind) && holds_mask_values(constant.weights)) return std::nullopt;
-    apply_step(producer, {kind, constant.weights});
+    apply_step(producer, {kind, is_scaling(kind) ? checked_factors(layer, constant.weights) : constant.weights});
     graph.release(layer.inputs[*side]);
     return absorb(graph, id, layer);
 }
@@ -199,7 +223,9 @@ Rewritten fold_matmul_inputs(Rewriter& graph, Layer& layer) {
     if (!layer.is<MatMul>()) return std::nullopt;
     for (LayerId& input : layer.inputs) {
         const UnaryFunction* affine = function_of(graph[input], UnaryKind::affine);
-        if (affine == nullptr || !is_open(graph, input) || !rescale(layer, *affine)) continue;
+        if (affine == nullptr || !is_open(graph, input) || !is_same_kind(graph[input], layer) ||
+            !rescale(layer, *affine))
+            continue;
         input = graph.bypass(input);
         return graph.emit(std::move(layer));
     }

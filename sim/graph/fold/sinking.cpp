@@ -16,7 +16,7 @@ Order inverse_of(const Order& order) {
     return inverse;
 }
 
-bool works_in_any_order(const Layer& layer) { return layer.is<Unary, Binary, Concat, Slice, Take, Reduce>(); }
+bool works_in_any_order(const Layer& layer) { return layer.is<Unary, Binary, Where, Concat, Slice, Take, Reduce>(); }
 
 bool is_spatial_reduction(const Layer& layer) { return layer.is<Reduce>() && layer.as<Reduce>()->axes.size() > 1; }
 
@@ -103,7 +103,7 @@ Rewritten sink_transpose(Rewriter& graph, Layer& layer) {
     if (!works_in_any_order(layer)) return std::nullopt;
     const auto is_movable = [&](LayerId id) {
         return graph[id].is<Transpose>() && !graph[id].fixed_output &&
-               (!layer.is<Binary>() || graph[id].shape == layer.shape);
+               (!layer.is<Binary, Where>() || graph[id].shape == layer.shape);
     };
     const auto first = std::ranges::find_if(layer.inputs, is_movable);
     if (first == layer.inputs.end()) return std::nullopt;

@@ -1,8 +1,10 @@
 #include "sim/import/onnx/arithmetic.h"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
+
+#include "sim/graph/integers.h"
+#include "sim/import/onnx/version1.h"
 
 namespace qboard::import::onnx {
 namespace {
@@ -22,9 +24,9 @@ double fold(BinaryKind kind, double left, double right) {
         case BinaryKind::divide:
             return left / right;
         case BinaryKind::maximum:
-            return std::max(left, right);
+            return std::isnan(right) ? right : std::max(left, right);
         case BinaryKind::minimum:
-            return std::min(left, right);
+            return std::isnan(right) ? right : std::min(left, right);
         case BinaryKind::gate:
             return right != 0 ? left : 0;
         case BinaryKind::equal:
@@ -57,18 +59,6 @@ bool fold_into_norm(Emitter& emitter, BinaryKind kind, const Value& value, const
     return true;
 }
 
-/// For the constants that are added up to a softmax's input, if only it reads the sums.
-void make_masks_finite(Emitter& emitter, const Value& scores, int depth = 3) {
-    const Recipe* sum = emitter.recipe_of(scores);
-    if (sum == nullptr || emitter.is_shared(scores.layer) || depth == 0) return;
-    const graph::Layer& layer = emitter.builder[scores.layer];
-    if (!layer.is<graph::Binary>() || layer.as<graph::Binary>()->kind != BinaryKind::add) return;
-    for (const Value& operand : sum->operands) make_masks_finite(emitter, operand, depth - 1);
-    if (!sum->operands[1].constant) return;
-    graph::Layer& mask = emitter.builder[layer.inputs[1]];
-    mask.weights = tensor_of(finite(emitter, sum->operands[1]), mask.shape);
-}
-
 Shape without_leading_ones(Shape shape) {
     shape.erase(shape.begin(), std::ranges::find_if(shape, [](std::int64_t size) { return size != 1; }));
     return with_rank(std::move(shape), 1);
@@ -87,6 +77,38 @@ graph::LayerId operand_layer(Emitter& emitter, const Value& operand, const Shape
     if (operand.constant) return emitter.layer_of(operand, without_leading_ones(wanted));
     const bool fits = with_rank(emitter.builder[operand.layer].shape, std::ssize(wanted)) == wanted;
     return fits ? operand.layer : emitter.layer_of(operand, wanted);
+}
+
+/// A layer whose operands broadcast. It keeps the shape that an operand was made in, if that saves a reshape.
+Value elementwise(Emitter& emitter, graph::Operator op, const Values& operands, Type type, std::string_view part) {
+    Shape shape;
+    for (const Value& operand : operands) shape = broadcast_shape(shape, operand.shape);
+    Shape held = sample_shape(shape);
+    for (auto operand = operands.rbegin(); operand != operands.rend(); ++operand) {
+        if (operand->constant) continue;
+        const Shape& made = emitter.builder[operand->layer].shape;
+        if (without_ones(made) == without_ones(shape) && operand->size() == elements_of(shape)) held = made;
+    }
+    std::vector<graph::LayerId> inputs;
+    for (const Value& operand : operands) inputs.push_back(operand_layer(emitter, operand, shape, held));
+    Value result = emitter.add(emitter.layer(std::move(op), inputs, part), type, shape);
+    emitter.record(result, operands);
+    return result;
+}
+
+double largest_magnitude(Emitter& emitter, const Value& constant) {
+    double largest = 0;
+    for (const double element : emitter.numbers(constant)) largest = std::max(largest, std::abs(element));
+    return largest;
+}
+
+/// Arithmetic at run time is in binary32, which would round the constant.
+void require_exact_operand(Emitter& emitter, const Value& operand) {
+    if (!operand.constant || operand.is_float()) return;
+    if (const double largest = largest_magnitude(emitter, operand); largest >= graph::exact_integer_limit) {
+        refuse("its constant reaches {:.0f}, and run-time integers are exact only below 2^24; use smaller numbers",
+               largest);
+    }
 }
 
 /// Such as the angles of rotary embeddings, whose cosines must fold too.
@@ -123,8 +145,6 @@ Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction functio
     return result;
 }
 
-Value finite(Emitter& emitter, const Value& value) { return unary(emitter, value, {}, {-FLT_MAX, FLT_MAX}, "finite"); }
-
 Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part) {
     if (factor == 1 && offset == 0) return value;
     return unary(emitter, value, {UnaryKind::affine, static_cast<float>(factor), static_cast<float>(offset)}, {}, part);
@@ -135,15 +155,22 @@ Value power(Emitter& emitter, const Value& value, double exponent, std::string_v
 }
 
 Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::string_view part) {
-    const Shape shape = broadcast_shape(left.shape, right.shape);
-    const Type type = left.type;
+    const Type type = is_comparison(kind) ? Type::boolean : left.type;
+    const bool orders = is_comparison(kind) || kind == BinaryKind::maximum || kind == BinaryKind::minimum;
     if (left.constant && right.constant) {
-        return zip_constants(left, right, type, [kind](double a, double b) { return fold(kind, a, b); });
+        Value result = zip_constants(left, right, type, [kind](double a, double b) { return fold(kind, a, b); });
+        if (!orders && kind != BinaryKind::multiply) require_exact_folding(emitter, {left, right}, result);
+        return result;
+    }
+    // Rounding keeps the order of numbers.
+    if (!orders) {
+        require_exact_operand(emitter, left);
+        require_exact_operand(emitter, right);
     }
 
     // A constant goes right, and is added or multiplied: the forms that fold into a neighbour.
-    const bool commutes = kind != BinaryKind::subtract && kind != BinaryKind::divide && kind != BinaryKind::prelu &&
-                          kind != BinaryKind::gate;
+    const bool commutes = kind == BinaryKind::add || kind == BinaryKind::multiply || kind == BinaryKind::maximum ||
+                          kind == BinaryKind::minimum;
     if (left.constant && commutes) std::swap(left, right);
     if (right.constant && !right.quantization && (kind == BinaryKind::subtract || kind == BinaryKind::divide)) {
         const bool subtracts = kind == BinaryKind::subtract;
@@ -151,17 +178,25 @@ Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::st
         kind = subtracts ? BinaryKind::add : BinaryKind::multiply;
     }
     if (right.constant && fold_into_norm(emitter, kind, left, right)) return left;
+    return elementwise(emitter, graph::Binary{kind}, {left, right}, type, part);
+}
 
-    Shape held = sample_shape(shape);
-    for (const Value& operand : {right, left}) {
-        if (operand.constant) continue;
-        const Shape& made = emitter.builder[operand.layer].shape;
-        if (without_ones(made) == without_ones(shape) && operand.size() == elements_of(shape)) held = made;
+Value select(Emitter& emitter, const Value& condition, const Value& chosen, const Value& other) {
+    return elementwise(emitter, graph::Where{}, {condition, chosen, other}, chosen.type, {});
+}
+
+void require_exact_folding(Emitter& emitter, const Values& operands, const Value& result) {
+    constexpr double limit = 0x1p53;
+    if (result.is_float() || traits_of(operands[0].type).bits < 64) return;
+    // The largest int64 often means "to the end", and stays harmless while it stays huge.
+    const Numbers results = emitter.numbers(result);
+    for (const Value& operand : operands) {
+        const Numbers elements = emitter.numbers(expand_constant(operand, result.shape));
+        for (std::size_t i = 0; i < elements.size(); ++i) {
+            if (std::abs(elements[i]) >= limit && std::abs(results[i]) < limit)
+                refuse("its constants reach {:.3g}, and integers are folded exactly only below 2^53", elements[i]);
+        }
     }
-    const std::vector inputs{operand_layer(emitter, left, shape, held), operand_layer(emitter, right, shape, held)};
-    Value result = emitter.add(emitter.layer(graph::Binary{kind}, inputs, part), type, shape);
-    emitter.record(result, {left, right});
-    return result;
 }
 
 std::optional<double> only_element(Emitter& emitter, const Value& value) {
@@ -169,23 +204,22 @@ std::optional<double> only_element(Emitter& emitter, const Value& value) {
     return emitter.numbers(value)[0];
 }
 
-Value reduce(Emitter& emitter, const Value& value, bool takes_maximum, const Integers& axes, std::string_view part) {
+Value reduce(Emitter& emitter, const Value& value, graph::Reduce kind, const Integers& axes, std::string_view part) {
     Shape shape = value.shape;
     for (const std::int64_t axis : axes) shape[axis] = 1;
     if (shape == value.shape) return value;
 
     const View input = emitter.view(value, 1);
-    graph::Reduce op{.takes_maximum = takes_maximum};
     for (const std::int64_t axis : axes) {
-        if (axis >= input.dropped) op.axes.push_back(axis - input.dropped);
+        if (axis >= input.dropped) kind.axes.push_back(axis - input.dropped);
     }
-    Value result = emitter.add(emitter.layer(op, {input.layer}, part), value.type, shape);
+    Value result = emitter.add(emitter.layer(kind, {input.layer}, part), value.type, shape);
     emitter.record(result, {value}, axes);
     return result;
 }
 
 Value row_function(Emitter& emitter, const Value& value, graph::RowFunction function) {
-    if (function.kind == RowKind::softmax) make_masks_finite(emitter, value);
+    if (emitter.for_version1_plan && function.kind == RowKind::softmax) version1::make_masks_finite(emitter, value);
     Integers axes = sequence(function.axis_count);
     for (std::int64_t& axis : axes) axis += function.axis;
     const View input = emitter.view(value, function.axis);

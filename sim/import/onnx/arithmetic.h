@@ -2,7 +2,7 @@
 
 #include "sim/import/onnx/layout.h"
 
-// Arithmetic on constants and run-time values alike. Results have the type of the first operand.
+// Arithmetic on constants and run-time values alike. Results have the type of the first operand, but for comparisons.
 namespace qboard::import::onnx {
 
 using numeric::BinaryKind;
@@ -11,18 +11,21 @@ using numeric::UnaryKind;
 
 Value unary(Emitter& emitter, const Value& value, numeric::UnaryFunction function, numeric::Clamp clamp = {},
             std::string_view part = {});
-/// Infinities, as in masks, become the largest floats: those can be calibrated, and give no NaN when multiplied by 0.
-Value finite(Emitter& emitter, const Value& value);
 /// `value * factor + offset`.
 Value affine(Emitter& emitter, const Value& value, double factor, double offset, std::string_view part = {});
 Value power(Emitter& emitter, const Value& value, double exponent, std::string_view part = {});
 Value binary(Emitter& emitter, BinaryKind kind, Value left, Value right, std::string_view part = {});
 
+/// `chosen` where `condition` holds, and elsewhere `other`. Not all three are constants.
+Value select(Emitter& emitter, const Value& condition, const Value& chosen, const Value& other);
+/// Refuses what binary64 would fold wrongly: a small result of 64-bit integers that it has rounded.
+void require_exact_folding(Emitter& emitter, const Values& operands, const Value& result);
+
 /// The element of a constant that has just one.
 std::optional<double> only_element(Emitter& emitter, const Value& value);
 
-/// The mean or maximum over rising `axes`, which keep a size of 1.
-Value reduce(Emitter& emitter, const Value& value, bool takes_maximum, const Integers& axes,
+/// The reduction of `kind` over rising `axes`, which keep a size of 1.
+Value reduce(Emitter& emitter, const Value& value, graph::Reduce kind, const Integers& axes,
              std::string_view part = {});
 Value row_function(Emitter& emitter, const Value& value, graph::RowFunction function);
 
@@ -31,9 +34,6 @@ Value dense(Emitter& emitter, const Value& value, const Value& weights, bool is_
             const std::optional<Value>& bias = {});
 /// As NumPy's `matmul`.
 Value matmul(Emitter& emitter, const Value& left, const Value& right);
-
-/// One layer for a product or quotient that completes a spelled-out activation or norm; else `result` itself.
-Value fuse(Emitter& emitter, const Value& result);
 
 /// The integers of run-time codes, for operators that compute on them.
 Value integers_of_codes(Emitter& emitter, const Value& codes);

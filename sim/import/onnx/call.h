@@ -76,6 +76,13 @@ OperatorTable reduction_operators();
 OperatorTable sampling_operators();
 OperatorTable window_operators();
 
+/// Whether a comparison holds when its left operand is below, equal to and above its right one.
+struct Relation {
+    bool below = false;
+    bool equal = false;
+    bool above = false;
+};
+
 // What other families, chiefly the QLinear operators, build on.
 Value convolve(Emitter& emitter, Call& call, const Value& input, const Value& weights,
                const std::optional<Value>& bias);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/graph/integers.h"
+
 namespace qboard::import::onnx {
 namespace {
 
@@ -10,7 +12,8 @@ constexpr double most_spent = 0x1p26;
 
 }  // namespace
 
-Emitter::Emitter(const std::string& name, io::Place place) : builder(name), place_(std::move(place)) {}
+Emitter::Emitter(const std::string& name, io::Place place, bool is_for_version1_plan)
+    : builder(name), for_version1_plan(is_for_version1_plan), place_(std::move(place)) {}
 
 graph::Layer Emitter::layer(graph::Operator op, std::vector<graph::LayerId> inputs, std::string_view part) const {
     graph::Layer whole{.name = node_, .op = std::move(op), .inputs = std::move(inputs), .place = place_};
@@ -18,6 +21,9 @@ graph::Layer Emitter::layer(graph::Operator op, std::vector<graph::LayerId> inpu
 }
 
 Value Emitter::add(graph::Layer layer, Type type, Shape shape) {
+    // Marks keep layers from folding into floats, which they did for plans of version 1.
+    if (!for_version1_plan || layer.is<graph::Input>())
+        layer.integer_type = graph::find_integer_type(traits_of(type).name);
     return {.type = type, .shape = std::move(shape), .layer = builder.add(std::move(layer))};
 }
 
@@ -25,9 +31,10 @@ graph::LayerId Emitter::layer_of(const Value& value, const Shape& shape) {
     if (value.size() == 0) refuse("a tensor of shape {} is empty", to_string(value.shape));
     if (!value.constant) return graph::add_reshape(builder, layer(graph::Reshape{}, {}), value.layer, shape);
     graph::Layer stored = layer(graph::Constant{}, {}, "constant");
-    stored.weights = tensor_of(value, shape);
+    const auto known = tensors_.try_emplace(value.constant.get(), value, tensor_of(value, shape)).first;
+    stored.weights = known->second.second.reshaped(shape);
     stored.fixed_output = encoding_of(value.quantization.get());
-    return builder.add(std::move(stored));
+    return add(std::move(stored), value.type, shape).layer;
 }
 
 View Emitter::view(const Value& value, std::int64_t first_axis) {

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "sim/graph/composite.h"
 #include "sim/import/onnx/constant.h"
@@ -32,14 +33,17 @@ struct View {
 /// Adds the layers of one node after another. A reshape costs no layer until something needs the new shape.
 class Emitter {
 public:
-    Emitter(const std::string& name, io::Place place);
+    Emitter(const std::string& name, io::Place place, bool is_for_version1_plan);
 
     graph::Builder builder;
+    /// See `NetworkOptions`.
+    const bool for_version1_plan;
 
     /// Names the layers that follow.
     void begin_node(std::string name) { node_ = std::move(name); }
     /// A layer named after the node, or NODE.PART.
     graph::Layer layer(graph::Operator op, std::vector<graph::LayerId> inputs, std::string_view part = {}) const;
+    /// Marks a layer of integers or truth values as such.
     Value add(graph::Layer layer, Type type, Shape shape);
 
     /// A layer that holds the value in this shape.
@@ -67,6 +71,8 @@ private:
     std::string node_;
     std::unordered_set<graph::LayerId> shared_;
     std::unordered_map<graph::LayerId, Recipe> recipes_;
+    /// So that a constant that many nodes read is made once. Each keeps its key alive.
+    std::unordered_map<const Elements*, std::pair<Value, graph::Tensor>> tensors_;
     double spent_ = 0;
 };
 

@@ -1,68 +1,13 @@
-// Exporters spell activations and norms out in many ways, and the pieces quantize badly. Rather than list the
-// spellings, this evaluates a chain of elementwise layers at some points and compares it with the known functions.
+// Exporters spell norms out in many ways, and the pieces quantize badly. Rather than list the spellings, this works
+// out what a chain of layers computes by algebra, and compares that with the definition of a norm.
+#include "sim/import/onnx/fusion.h"
+
 #include <algorithm>
 #include <cmath>
-
-#include "sim/import/onnx/arithmetic.h"
+#include <utility>
 
 namespace qboard::import::onnx {
 namespace {
-
-constexpr int longest_chain = 10;
-/// An activation's input is one of at most this many nested factors.
-constexpr int deepest_factor = 3;
-/// Allows for constants of five digits, and is a tenth of what parts the two GELUs.
-constexpr double tolerance = 5e-5;
-
-constexpr std::array probes{1.0, 2.7, 0.0, 0.05, 0.3, 0.6, 1.5, 2.0, 3.1, 4.0, 6.5, 12.0, 100.0, 1e4, 1e8};
-constexpr std::array<numeric::UnaryFunction, 5> activations{{{UnaryKind::gelu},
-                                                             {UnaryKind::gelu_tanh},
-                                                             {UnaryKind::silu},
-                                                             {UnaryKind::hard_swish},
-                                                             {UnaryKind::hard_sigmoid, 1.0F / 6, 0.5F}}};
-
-bool same(const Value& a, const Value& b) {
-    return !a.constant && !b.constant && a.layer == b.layer && a.shape == b.shape;
-}
-
-/// `value` where `root` is `x`, or NaN if it depends on anything else.
-double evaluate(const Emitter& emitter, const Value& value, const Value& root, double x, int depth = longest_chain) {
-    if (same(value, root)) return x;
-    if (value.constant && value.constant->work == 1 && !value.quantization) return value.constant->make()[0];
-    const Recipe* recipe = emitter.recipe_of(value);
-    if (recipe == nullptr || !emitter.builder[value.layer].is<graph::Unary, graph::Binary>() || depth == 0) return NAN;
-    const double left = evaluate(emitter, recipe->operands[0], root, x, depth - 1);
-    if (std::isnan(left)) return NAN;
-    const graph::Layer& layer = emitter.builder[value.layer];
-    if (const auto* op = layer.as<graph::Unary>()) {
-        return std::min(std::max(numeric::apply(op->function, left), layer.activation.lowest),
-                        layer.activation.highest);
-    }
-    const double right = evaluate(emitter, recipe->operands[1], root, x, depth - 1);
-    if (std::isnan(right)) return NAN;
-    return numeric::apply({layer.as<graph::Binary>()->kind}, static_cast<float>(left), static_cast<float>(right));
-}
-
-std::optional<Value> fuse_activation(Emitter& emitter, const Value& result, const Value& from, int depth) {
-    const Recipe* recipe = emitter.recipe_of(from);
-    if (recipe == nullptr || depth == 0) return {};
-    for (const Value& root : recipe->operands) {
-        if (root.shape != result.shape || std::isnan(evaluate(emitter, result, root, 1))) continue;
-        for (const numeric::UnaryFunction& function : activations) {
-            const auto agrees_at = [&](double x) {
-                const double known = numeric::apply(function, x);
-                return std::abs(evaluate(emitter, result, root, x) - known) <= tolerance * std::max(1.0, known);
-            };
-            if (std::ranges::all_of(probes, [&](double x) { return agrees_at(x) && agrees_at(-x); })) {
-                return unary(emitter, root, function);
-            }
-        }
-    }
-    for (const Value& operand : recipe->operands) {
-        if (auto fused = fuse_activation(emitter, result, operand, depth - 1)) return fused;
-    }
-    return {};
-}
 
 const Recipe* recipe_if_binary(const Emitter& emitter, const Value& value, BinaryKind kind) {
     const Recipe* recipe = emitter.recipe_of(value);
@@ -70,10 +15,21 @@ const Recipe* recipe_if_binary(const Emitter& emitter, const Value& value, Binar
     return op != nullptr && op->kind == kind ? recipe : nullptr;
 }
 
-const Recipe* recipe_if_mean(const Emitter& emitter, const Value& value) {
+const Recipe* recipe_if_total(const Emitter& emitter, const Value& value) {
     const Recipe* recipe = emitter.recipe_of(value);
     const auto* op = recipe != nullptr ? emitter.builder[value.layer].as<graph::Reduce>() : nullptr;
     return op != nullptr && !op->takes_maximum ? recipe : nullptr;
+}
+
+/// A mean or a sum, over the mean of the same elements.
+double times_mean(const Emitter& emitter, const Value& total, const Recipe& recipe) {
+    const std::int64_t count = recipe.operands[0].size() / total.size();
+    return emitter.builder[total.layer].as<graph::Reduce>()->takes_sum ? static_cast<double>(count) : 1;
+}
+
+const Recipe* recipe_if_mean(const Emitter& emitter, const Value& value) {
+    const Recipe* recipe = recipe_if_total(emitter, value);
+    return recipe != nullptr && times_mean(emitter, value, *recipe) == 1 ? recipe : nullptr;
 }
 
 /// The x of `x - mean(x)`.
@@ -84,6 +40,72 @@ const Value* uncentred(const Emitter& emitter, const Value& value, const Integer
     return mean->operands.data();
 }
 
+/// `factor * (mean + epsilon)^exponent`, where `mean` is that of what `total` adds up.
+struct PowerOfMean {
+    const Recipe* total = nullptr;
+    double factor = 1;
+    double exponent = 1;
+    /// Its value for a mean of 0, rounded as the layers round it. This gives epsilon.
+    double at_zero = 0;
+};
+
+std::optional<PowerOfMean> after_function(PowerOfMean form, const graph::Layer& layer) {
+    const numeric::UnaryFunction& function = layer.as<graph::Unary>()->function;
+    // The form is never negative, so neither a magnitude nor a clip at 0 changes it.
+    if (layer.activation.lowest > 0 || layer.activation.highest != HUGE_VAL) return {};
+    if (function.beta < 0 || (function.beta != 0 && form.exponent != 1)) return {};
+    if (function.kind == UnaryKind::affine && function.alpha > 0) {
+        form.factor *= function.alpha;
+    } else if (function.kind == UnaryKind::power) {
+        form.factor = std::pow(form.factor, function.alpha);
+        form.exponent *= function.alpha;
+    } else if (function.kind != UnaryKind::identity && function.kind != UnaryKind::abs) {
+        return {};
+    }
+    form.at_zero = numeric::apply(function, form.at_zero);
+    return form;
+}
+
+std::optional<PowerOfMean> with_number(PowerOfMean form, BinaryKind kind, double number, bool is_left) {
+    if (kind == BinaryKind::multiply && number > 0) {
+        form.factor *= number;
+    } else if (kind == BinaryKind::divide && is_left && number > 0) {
+        form.factor = number / form.factor;
+        form.exponent = -form.exponent;
+    } else if (!(kind == BinaryKind::add && (number == 0 || (number > 0 && form.exponent == 1))) &&
+               !(kind == BinaryKind::maximum && number <= 0)) {
+        return {};
+    }
+    const auto [a, b] = is_left ? std::pair(number, form.at_zero) : std::pair(form.at_zero, number);
+    form.at_zero = numeric::apply({kind}, static_cast<float>(a), static_cast<float>(b));
+    return form;
+}
+
+std::optional<PowerOfMean> power_of_mean(const Emitter& emitter, const Value& value, int depth = longest_chain) {
+    if (const Recipe* total = recipe_if_total(emitter, value))
+        return PowerOfMean{total, times_mean(emitter, value, *total)};
+    const Recipe* recipe = emitter.recipe_of(value);
+    if (recipe == nullptr || depth == 0) return {};
+    const graph::Layer& layer = emitter.builder[value.layer];
+    if (!layer.is<graph::Unary, graph::Binary>()) return {};
+    const bool is_left = recipe->operands[0].constant != nullptr;
+    const std::optional<PowerOfMean> form = power_of_mean(emitter, recipe->operands[is_left ? 1 : 0], depth - 1);
+    if (!form) return {};
+    if (layer.is<graph::Unary>()) return after_function(*form, layer);
+    const std::optional<double> number = plain_number(recipe->operands[is_left ? 0 : 1]);
+    return number ? with_number(*form, layer.as<graph::Binary>()->kind, *number, is_left) : std::nullopt;
+}
+
+/// The x of `x^2` or `x * x`.
+const Value* squared(const Emitter& emitter, const Value& square) {
+    if (const Recipe* product = recipe_if_binary(emitter, square, BinaryKind::multiply))
+        return same(product->operands[0], product->operands[1]) ? product->operands.data() : nullptr;
+    const Recipe* recipe = emitter.recipe_of(square);
+    const auto* unary = recipe != nullptr ? emitter.builder[square.layer].as<graph::Unary>() : nullptr;
+    const bool squares = unary != nullptr && unary->function == numeric::UnaryFunction{UnaryKind::power, 2};
+    return squares ? recipe->operands.data() : nullptr;
+}
+
 /// `(mean(x^2) + epsilon)^exponent`.
 struct Spread {
     Value x;
@@ -92,26 +114,15 @@ struct Spread {
 };
 
 std::optional<Spread> spread_of(const Emitter& emitter, const Value& value, double exponent) {
-    const Value* mean = &value;
-    for (int step = 0; recipe_if_mean(emitter, *mean) == nullptr; ++step) {
-        const Recipe* recipe = emitter.recipe_of(*mean);
-        if (recipe == nullptr || step == longest_chain) return {};
-        mean = recipe->operands[0].constant ? &recipe->operands.back() : &recipe->operands.front();
-    }
-    const Integers& axes = emitter.recipe_of(*mean)->axes;
-    const Value& square = emitter.recipe_of(*mean)->operands[0];
-    const Recipe* squaring = emitter.recipe_of(square);
-    if (squaring == nullptr || axes.back() - axes.front() + 1 != std::ssize(axes)) return {};
-
-    const Value& x = squaring->operands[0];
-    const double epsilon = std::pow(evaluate(emitter, value, *mean, 0), 1 / exponent);
-    const auto is_near = [](double given, double known) { return std::abs(given - known) <= tolerance * known; };
-    const bool agrees = std::ranges::all_of(probes, [&](double probe) {
-        return is_near(evaluate(emitter, square, x, -probe), probe * probe) &&
-               (probe == 0 || is_near(evaluate(emitter, value, *mean, probe), std::pow(probe + epsilon, exponent)));
-    });
-    if (!agrees) return {};
-    return Spread{x, {RowKind::rms_norm, axes.front(), std::ssize(axes), static_cast<float>(epsilon)}, axes};
+    const std::optional<PowerOfMean> form = power_of_mean(emitter, value);
+    if (!form || form->exponent != exponent || !(std::abs(form->factor - 1) <= constant_tolerance)) return {};
+    const Integers& axes = form->total->axes;
+    const Value* x = squared(emitter, form->total->operands[0]);
+    const auto epsilon = static_cast<float>(std::pow(form->at_zero, 1 / exponent));
+    if (x == nullptr || axes.back() - axes.front() + 1 != std::ssize(axes) || !std::isfinite(epsilon)) return {};
+    // A constant with more axes may have moved the mean's.
+    if (value.rank() != x->rank()) return {};
+    return Spread{*x, {RowKind::rms_norm, axes.front(), std::ssize(axes), epsilon}, axes};
 }
 
 std::optional<Value> fuse_norm(Emitter& emitter, const Value& numerator, const Value& divisor, double exponent) {
@@ -161,7 +172,7 @@ std::optional<Value> fused(Emitter& emitter, const Value& result) {
     if (const Recipe* sum = recipe_if_binary(emitter, result, BinaryKind::add)) {
         return fuse_distributed_norm(emitter, *sum);
     }
-    return fuse_activation(emitter, result, result, deepest_factor);
+    return fuse_activation(emitter, result);
 }
 
 }  // namespace

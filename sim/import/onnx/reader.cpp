@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <unordered_set>
 
 #include "sim/import/onnx/call.h"
 #include "sim/import/onnx/input_shapes.h"
@@ -10,7 +11,8 @@ namespace qboard::import {
 namespace onnx {
 namespace {
 
-/// Before opset 7 these had other meanings. The other operators differed only in attributes, which are refused.
+constexpr std::int64_t oldest_opset = 7;
+/// Before that opset these had other meanings. The other operators differed only in attributes, which are refused.
 constexpr std::array<std::string_view, 5> changed_in_opset_7{"BatchNormalization", "Dropout", "PRelu", "Tile",
                                                              "Upsample"};
 
@@ -91,23 +93,63 @@ auto concerning(std::string_view kind, const std::string& name, Work work) {
     }
 }
 
+bool reads_shape_alone(const Operation& node) { return node.type == "Shape" || node.type == "Size"; }
+
+[[noreturn]] void refuse_opset(const Model& model) {
+    refuse("opset {} is too old; convert the model to {} or later with onnx.version_converter", model.opset,
+           oldest_opset);
+}
+
 class Reader {
 public:
-    Reader(const std::filesystem::path& path, const io::Place& place, std::int64_t opset)
-        : opset_(opset), emitter_(path.stem().string(), place), loader_(path) {}
+    Reader(const std::filesystem::path& path, const Model& model, TensorLoader& loader, bool for_version1_plan = false)
+        : model_(model),
+          emitter_(path.stem().string(), io::place_of(path.string()), for_version1_plan),
+          loader_(loader) {}
 
-    graph::Graph read(const Body& body, const NetworkOptions& options) && {
-        refuse_unsupported(body);
-        if (body.outputs.empty()) refuse("the model has no outputs");
+    graph::Graph read(const InputShapes& inputs) && {
+        std::vector<graph::Output> outputs = translate_model(inputs.shapes, inputs.input_runs);
+        // With a plan of version 1, outputs are laid out as they were when it was made.
+        const bool has_inner_batch = std::ranges::any_of(inputs.input_runs, [](std::int64_t runs) { return runs > 1; });
+        if (!emitter_.for_version1_plan || has_inner_batch) {
+            for (std::size_t i = 0; i < inputs.output_runs.size(); ++i) outputs[i].runs = inputs.output_runs[i];
+        }
+        return std::move(emitter_.builder).finish(std::move(outputs));
+    }
+
+    std::vector<TracedOutput> trace(const BatchTrial& trial) && {
+        const std::vector<graph::Output> outputs = translate_model(trial.shapes, {});
+        const graph::Graph& graph = emitter_.builder.unfolded();
+        follows_shapes_.resize(graph.layers.size());
+        for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
+            // Later nodes fold their constants into a norm.
+            if (graph.layers[id].is<graph::RowFunction>()) follows_shapes_[id] = true;
+        }
+        if (!trial.reads_constants) follows_shapes_.clear();
+        Integers strides;
+        for (std::size_t i = 0; i < trial.shapes.size(); ++i) {
+            if (elements_of(trial.shapes[i]) != 0) strides.push_back(trial.strides[i]);
+        }
+        const std::vector<graph::SampleLayout> layouts = trace_samples(graph, trial.samples, strides, follows_shapes_);
+        std::vector<TracedOutput> traced;
+        traced.reserve(outputs.size());
+        for (const graph::Output& output : outputs)
+            traced.push_back({layouts[output.layer], elements_of(graph.layers[output.layer].shape)});
+        return traced;
+    }
+
+private:
+    std::vector<graph::Output> translate_model(const std::vector<Shape>& shapes, const Integers& runs) {
+        const Body& body = model_.body;
         for (const std::string& name : body.outputs) ++reads_[name];
         for (const Operation& node : body.nodes) {
             for_each_read(node, [&](const std::string& name, const Operation& reader) {
-                if (reader.type != "Shape" && reader.type != "Size") ++reads_[name];
+                if (!reads_shape_alone(reader)) ++reads_[name];
             });
         }
-        const std::vector<Shape> shapes = settle_input_shapes(body.inputs, options);
         for (std::size_t i = 0; i < shapes.size(); ++i) {
-            concerning("input", body.inputs[i].name, [&] { add_input(body.inputs[i], shapes[i]); });
+            concerning("input", body.inputs[i].name,
+                       [&] { add_input(body.inputs[i], shapes[i], runs.empty() ? 1 : runs[i]); });
         }
         translate(body);
 
@@ -115,19 +157,19 @@ public:
         const bool has_batch =
             std::ranges::any_of(shapes, [](const Shape& shape) { return !shape.empty() && shape[0] == 1; });
         std::vector<graph::Output> outputs;
+        outputs.reserve(body.outputs.size());
         for (const std::string& name : body.outputs) {
             outputs.push_back({name, concerning("output", name, [&] { return output_layer(name, has_batch); })});
         }
-        return std::move(emitter_.builder).finish(std::move(outputs));
+        return outputs;
     }
 
-private:
-    void add_input(const DeclaredInput& input, const Shape& shape) {
+    void add_input(const DeclaredInput& input, const Shape& shape, std::int64_t runs) {
         const Type type = type_numbered(input.type);
         // Such as a key-value cache of length 0, which needs no data.
         if (elements_of(shape) == 0) return bind(input.name, constant(type, shape, {}));
         emitter_.begin_node(input.name);
-        graph::Layer layer = emitter_.layer(graph::Input{.holds_indices = !traits_of(type).is_float}, {});
+        graph::Layer layer = emitter_.layer(graph::Input{.holds_indices = !traits_of(type).is_float, .runs = runs}, {});
         layer.shape = sample_shape(shape);
         bind(input.name, emitter_.add(std::move(layer), type, shape));
     }
@@ -136,7 +178,9 @@ private:
         emitter_.begin_node(name);
         Value value = value_named(name);
         if (value.holds_codes()) value = integers_of_codes(emitter_, value);
-        return emitter_.view(value, has_batch ? 1 : 0).layer;
+        const graph::LayerId id = emitter_.view(value, has_batch ? 1 : 0).layer;
+        follows_shapes_.resize(emitter_.builder.size(), from_shapes_.contains(name));
+        return id;
     }
 
     void translate(const Body& body) {
@@ -150,22 +194,26 @@ private:
 
     void translate(const Operation& node) {
         if (node.outputs.empty()) refuse("it has no output");
-        if (opset_ < 7 && std::ranges::count(changed_in_opset_7, node.type) > 0) {
-            refuse("opset {} is too old; convert the model to 7 or later with onnx.version_converter", opset_);
-        }
+        if (model_.opset < oldest_opset && std::ranges::count(changed_in_opset_7, node.type) > 0) refuse_opset(model_);
         std::vector<std::optional<Value>> inputs(node.inputs.size());
         for (std::size_t i = 0; i < inputs.size(); ++i) {
             if (!node.inputs[i].empty()) inputs[i] = value_named(node.inputs[i]);
         }
+        const bool follows_shapes =
+            reads_shape_alone(node) || node.type == "If" ||
+            std::ranges::any_of(node.inputs, [&](const std::string& name) { return from_shapes_.contains(name); });
+        follows_shapes_.resize(emitter_.builder.size());
         emitter_.begin_node(node.name);
-        Call call(node, std::move(inputs), opset_, emitter_, loader_);
+        Call call(node, std::move(inputs), model_.opset, emitter_, loader_);
         const Values results = node.type == "If" ? take_branch(call) : operators().at(node.type)(emitter_, call);
         call.refuse_unread();
+        follows_shapes_.resize(emitter_.builder.size(), follows_shapes);
         for (std::size_t i = 0; i < node.outputs.size(); ++i) {
             const std::string& name = node.outputs[i];
             if (name.empty()) continue;
             if (i < results.size()) {
                 bind(name, results[i]);
+                if (follows_shapes && results[i].constant) from_shapes_.insert(name);
             } else if (reads_.contains(name)) {
                 refuse("its output {}, '{}', is not supported", i + 1, name);
             }
@@ -195,25 +243,48 @@ private:
         return found->second;
     }
 
-    std::int64_t opset_;
+    const Model& model_;
     Emitter emitter_;
-    TensorLoader loader_;
+    TensorLoader& loader_;
+    /// The constants that are worked out from shapes, and for each layer, whether its node read one.
+    std::unordered_set<std::string> from_shapes_;
+    std::vector<bool> follows_shapes_;
     std::unordered_map<std::string, Value> values_;
     /// How often each tensor's elements are read.
     std::unordered_map<std::string, int> reads_;
 };
 
+graph::Graph read_model(const std::filesystem::path& path, const NetworkOptions& options) {
+    const Model model = parse_model(path);
+    refuse_unsupported(model.body);
+    if (model.body.outputs.empty()) refuse("the model has no outputs");
+    TensorLoader loader(path);
+    const TryBatch try_batch = [&](const BatchTrial& trial) -> std::optional<std::vector<TracedOutput>> {
+        try {
+            return Reader(path, model, loader).trace(trial);
+        } catch (const Refusal&) {
+            return {};
+        } catch (const io::InputError&) {
+            return {};
+        }
+    };
+    const InputShapes inputs = settle_input_shapes(model.body.inputs, options, try_batch);
+    try {
+        return Reader(path, model, loader, options.for_version1_plan).read(inputs);
+    } catch (const Refusal&) {
+        if (model.opset < oldest_opset) refuse_opset(model);
+        throw;
+    }
+}
+
 }  // namespace
 }  // namespace onnx
 
 graph::Graph read_onnx(const std::filesystem::path& path, const NetworkOptions& options) {
-    const io::Place place = io::place_of(path.string());
     try {
-        const onnx::Model model = onnx::parse_model(path);
-
-        return onnx::Reader(path, place, model.opset).read(model.body, options);
+        return onnx::read_model(path, options);
     } catch (const onnx::Refusal& refusal) {
-        throw io::InputError(place, refusal.what());
+        throw io::InputError(io::place_of(path.string()), refusal.what());
     }
 }
 

@@ -95,6 +95,11 @@ struct Value {
 };
 using Values = std::vector<Value>;
 
+inline Value as_type(Value value, Type type) {
+    value.type = type;
+    return value;
+}
+
 /// Refuses a shape with a negative size, or with too many axes or elements.
 void check_shape(const Shape& shape);
 Shape broadcast_shape(const Shape& left, const Shape& right);

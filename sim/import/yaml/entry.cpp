@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/graph/composite.h"
+#include "sim/graph/integers.h"
 #include "sim/import/yaml/keys.h"
 
 namespace qboard::import {
@@ -39,10 +40,19 @@ void EntryKeys::describe(io::Fields& fields) {
 void ResultKeys::describe(io::Fields& fields) {
     describe_activation(fields, activation);
     encoding(fields, "fixed_output", fixed_output, "The result's encoding, in a model that came quantized.");
+    std::vector<std::string> types;
+    types.reserve(graph::integer_types.size());
+    for (const graph::IntegerType& type : graph::integer_types) types.emplace_back(type.name);
+    fields.custom(
+        "integer_type", "The result holds whole numbers of this type, which must stay exact.",
+        [&](const Node& node) { integer_type = &graph::integer_types[io::read_choice(node, "integer type", types)]; },
+        [&] { return integer_type != nullptr ? Node(std::string(integer_type->name)) : Node(); },
+        [&] { return io::choice_schema(types); });
 }
 
 void ResultKeys::capture(const Layer& layer) {
     fixed_output = layer.fixed_output;
+    integer_type = layer.integer_type;
     const auto* unary = layer.as<graph::Unary>();
     const bool is_own_type = unary != nullptr && unary->function.kind == numeric::UnaryKind::identity;
     if (!is_own_type && layer.activation != numeric::Clamp{}) activation.emplace("clip").clamp = layer.activation;
@@ -79,6 +89,8 @@ LayerId build_layer(const LayerTypeEntry& type, const Node& entry, Site& site) {
         if (id < first_new) id = site.builder.add(graph::part_of(site.layer, "convert", graph::Convert{}, {id}));
         site.builder.fix_output(id, *result.fixed_output);
     }
+    for (LayerId added = first_new; added < site.builder.size(); ++added)
+        site.builder[added].integer_type = result.integer_type;
     return id;
 }
 

@@ -22,6 +22,7 @@ struct EntryKeys {
 struct ResultKeys {
     std::optional<Activation> activation;
     std::optional<graph::Encoding> fixed_output;
+    const graph::IntegerType* integer_type = nullptr;
 
     void describe(io::Fields& fields);
     void capture(const graph::Layer& layer);

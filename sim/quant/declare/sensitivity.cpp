@@ -73,7 +73,7 @@ private:
             };
             const auto* input = layer.as<graph::Input>();
             from_indices[id] = input ? input->holds_indices
-                                     : is_transparent(layer) && reads(layer, from_indices) &&
+                                     : (is_transparent(layer) || layer.integer_type != nullptr) && reads(layer, from_indices) &&
                                            std::ranges::all_of(layer.inputs, is_exact);
         }
         mark(from_indices, Precision::floats, "computes on indices or a mask");

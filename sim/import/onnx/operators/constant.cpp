@@ -65,13 +65,15 @@ double sine_of(double x) { return std::sin(x); }
 double cosine_of(double x) { return std::cos(x); }
 double sign_of(double x) { return x == 0 || std::isnan(x) ? x : std::copysign(1.0, x); }
 
-Values modulo(Emitter&, Call& call) {
+Values modulo(Emitter& emitter, Call& call) {
     const Value left = call.constant_input(0);
     const bool follows_dividend = call.flag("fmod");
-    return {zip_constants(left, call.constant_input(1), left.type, [follows_dividend](double a, double b) {
+    const Value rests = zip_constants(left, call.constant_input(1), left.type, [follows_dividend](double a, double b) {
         const double rest = std::fmod(a, b);
         return !follows_dividend && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
-    })};
+    });
+    require_exact_folding(emitter, {left}, rests);
+    return {rests};
 }
 
 }  // namespace

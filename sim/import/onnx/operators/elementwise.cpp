@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "sim/import/onnx/call.h"
+#include "sim/import/onnx/fusion.h"
 
 namespace qboard::import::onnx {
 namespace {

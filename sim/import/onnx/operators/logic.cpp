@@ -1,34 +1,41 @@
-// Casts, comparisons and selection. At run time a truth value is 0.0 or 1.0, and all of this is arithmetic.
+// Casts, comparisons and selection. At run time a truth value is 0.0 or 1.0.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
 
 #include "sim/import/onnx/call.h"
+#include "sim/import/onnx/version1.h"
 
 namespace qboard::import::onnx {
 namespace {
 
-/// Adding a number of this size wipes out any score.
-constexpr double overwhelming = 1e20;
+Value negation(Emitter& emitter, const Value& truth) { return affine(emitter, truth, -1, 1); }
 
-Value as_type(Value value, Type type) {
-    value.type = type;
-    return value;
+/// What a truth value is the negation of, if it is one.
+const Value* negated(const Emitter& emitter, const Value& truth) {
+    const Recipe* recipe = emitter.recipe_of(truth);
+    const auto* unary = recipe != nullptr ? emitter.builder[truth.layer].as<graph::Unary>() : nullptr;
+    const bool negates = unary != nullptr && unary->function == numeric::UnaryFunction{UnaryKind::affine, -1, 1};
+    return negates && recipe->operands[0].type == Type::boolean ? recipe->operands.data() : nullptr;
 }
 
-Value negation(Emitter& emitter, const Value& truth, std::string_view part = {}) {
-    return affine(emitter, truth, -1, 1, part);
-}
-
-Value is_positive(Emitter& emitter, Value value) {
-    if (!value.is_float()) return as_type(unary(emitter, value, {}, {0, 1}), Type::boolean);
-    // The clamp keeps the steep scale from being folded into weights, which would overflow.
-    value = unary(emitter, value, {}, {0, 1}, "clamp");
-    return as_type(unary(emitter, value, {UnaryKind::affine, FLT_MAX}, {0, 1}), Type::boolean);
+/// `Holds` is a comparison of the standard library. What it says of three pairs of numbers tells which.
+template <class Holds>
+Value compared(Emitter& emitter, Value left, Value right) {
+    if (left.constant && right.constant) return zip_constants(left, right, Type::boolean, Holds());
+    const Relation relation{.below = Holds()(0, 1), .equal = Holds()(0, 0), .above = Holds()(1, 0)};
+    if (emitter.for_version1_plan) return version1::compare(emitter, relation, left, right);
+    if (relation.below == relation.above) {
+        const Value equal = binary(emitter, BinaryKind::equal, left, right, relation.equal ? "" : "equal");
+        return relation.equal ? equal : negation(emitter, equal);
+    }
+    if (relation.above) std::swap(left, right);
+    return binary(emitter, relation.equal ? BinaryKind::less_equal : BinaryKind::less, left, right);
 }
 
 Value is_nonzero(Emitter& emitter, const Value& value) {
-    return is_positive(emitter, unary(emitter, value, {UnaryKind::abs}, {}, "abs"));
+    if (emitter.for_version1_plan) return version1::is_nonzero(emitter, value);
+    return compared<std::not_equal_to<>>(emitter, value, scalar(0, value.type));
 }
 
 Value cast_to(Emitter& emitter, Call& call, Type type) {
@@ -57,24 +64,6 @@ Values cast(Emitter& emitter, Call& call) { return {cast_to(emitter, call, type_
 Values cast_like(Emitter& emitter, Call& call) { return {cast_to(emitter, call, call.moved_input(1).type)}; }
 
 template <class Holds>
-Value compared(Emitter& emitter, Value left, Value right) {
-    if (left.constant && right.constant) return zip_constants(left, right, Type::boolean, Holds());
-    if (std::isinf(emitter.filler_of(left.constant ? left : right).value_or(0))) {
-        left = finite(emitter, left);
-        right = finite(emitter, right);
-    }
-
-    // Each comparison is a test of a difference for being above 0, or for not being 0, or the opposite of one.
-    const bool is_opposite = Holds()(0, 0);
-    const bool below = Holds()(0, 1) != is_opposite;
-    const bool above = Holds()(1, 0) != is_opposite;
-    if (below && !above) std::swap(left, right);
-    const Value difference = binary(emitter, BinaryKind::subtract, left, right, "difference");
-    const Value truth = below && above ? is_nonzero(emitter, difference) : is_positive(emitter, difference);
-    return is_opposite ? negation(emitter, truth, "not") : truth;
-}
-
-template <class Holds>
 Values compare(Emitter& emitter, Call& call) {
     return {compared<Holds>(emitter, call.input(0), call.input(1))};
 }
@@ -97,56 +86,22 @@ Value choose_constants(const Value& truth, const Value& chosen, const Value& oth
     });
 }
 
-const Recipe* recipe_if_softmax(const Emitter& emitter, const Value& value) {
-    const Recipe* recipe = emitter.recipe_of(value);
-    const auto* row = recipe != nullptr ? emitter.builder[value.layer].as<graph::RowFunction>() : nullptr;
-    return row != nullptr && row->kind == RowKind::softmax ? recipe : nullptr;
-}
-
-/// A softmax gives NaN for a row of minus infinities, and no factor takes NaN away. This one gives equal weights.
-Value without_nans(Emitter& emitter, const Value& value) {
-    const Recipe* recipe = recipe_if_softmax(emitter, value);
-    if (recipe == nullptr) return value;
-    const graph::RowFunction row{RowKind::softmax, recipe->axes.front(), std::ssize(recipe->axes)};
-    Value safe = row_function(emitter, unary(emitter, recipe->operands[0], {}, {.lowest = -FLT_MAX}, "finite"), row);
-    std::swap(emitter.builder[safe.layer].name, emitter.builder[value.layer].name);
-    return safe;
-}
-
-/// A product of two tensors, perhaps scaled or added to. Such scores are finite.
-bool is_product(const Emitter& emitter, const Value& value) {
-    if (value.constant) return false;
-    const graph::Layer* layer = &emitter.builder[value.layer];
-    const auto is_linear = [&] {
-        const auto* unary = layer->as<graph::Unary>();
-        const auto* pair = layer->as<graph::Binary>();
-        return unary ? unary->function.kind == UnaryKind::affine
-                     : pair && (pair->kind == BinaryKind::add || pair->kind == BinaryKind::multiply);
-    };
-    while (is_linear()) layer = &emitter.builder[layer->inputs[0]];
-    return layer->is<graph::MatMul>();
-}
-
 Values where(Emitter& emitter, Call& call) { return {choose(emitter, call.input(0), call.input(1), call.input(2))}; }
 
-/// The mask that was added to a product to give these scores, or failing that the scores.
-Value mask_of(const Emitter& emitter, const Value& scores) {
-    const Recipe* sum = emitter.recipe_of(scores);
-    const auto* op = sum != nullptr ? emitter.builder[scores.layer].as<graph::Binary>() : nullptr;
-    if (op == nullptr || op->kind != BinaryKind::add) return scores;
-    const Value& product = sum->operands[0];
-    if (product.constant || !emitter.builder[product.layer].is<graph::MatMul>()) return scores;
-    return reshape(sum->operands[1], with_rank(sum->operands[1].shape, scores.rank()));
-}
-
-/// Exports guard a softmax against rows that are masked entirely, which are its only NaNs.
 Values is_nan(Emitter& emitter, Call& call) {
     const Value value = call.input(0);
-    if (value.constant) return {map_constant(value, Type::boolean, [](double x) { return std::isnan(x) ? 1.0 : 0.0; })};
-    const Recipe* softmax = recipe_if_softmax(emitter, value);
-    if (softmax == nullptr) refuse("it is supported only on a constant or a softmax");
-    const Value is_masked = hides_all(emitter, mask_of(emitter, softmax->operands[0]), softmax->axes);
-    return {expand(emitter, is_masked, value.shape)};
+    if (emitter.for_version1_plan) {
+        if (auto hidden = version1::is_nan_of_softmax(emitter, value)) return {*hidden};
+    }
+    // Exports guard a softmax against rows that are masked entirely. Its row is all NaN or none, so one element tells.
+    Shape tested = value.shape;
+    const Recipe* recipe = emitter.recipe_of(value);
+    const auto* row = recipe != nullptr ? emitter.builder[value.layer].as<graph::RowFunction>() : nullptr;
+    if (row != nullptr && row->kind == RowKind::softmax) {
+        for (const std::int64_t axis : recipe->axes) tested[axis] = 1;
+    }
+    const Value part = slice(emitter, value, Integers(value.rank(), 0), Integers(value.rank(), 1), tested, "first");
+    return {expand(emitter, compared<std::not_equal_to<>>(emitter, part, part), value.shape)};
 }
 
 Values triangle(Emitter& emitter, Call& call) {
@@ -166,24 +121,18 @@ Value choose(Emitter& emitter, const Value& condition, const Value& chosen, cons
     if (truth.constant && chosen.constant && other.constant) return choose_constants(truth, chosen, other, shape);
     if (const auto always = emitter.filler_of(truth)) return expand(emitter, *always != 0 ? chosen : other, shape);
 
-    const std::array sides{chosen, other};
-    const std::array fillers{emitter.filler_of(chosen), emitter.filler_of(other)};
-    Values terms;
-    for (const int side : {0, 1}) {
-        const std::optional<double>& filler = fillers[side];
-        if (filler == 0) continue;
-        const Value value = filler ? scalar(*filler, chosen.type) : without_nans(emitter, sides[side]);
-        if (is_product(emitter, value) && std::abs(fillers[1 - side].value_or(0)) >= overwhelming) {
-            terms.push_back(value);
-        } else {
-            const Value holds = side == 0 ? truth : negation(emitter, truth, "not");
-            terms.push_back(binary(emitter, value.constant ? BinaryKind::multiply : BinaryKind::gate,
-                                   value.constant ? finite(emitter, value) : value, as_type(holds, chosen.type),
-                                   side == 0 ? "then" : "else"));
-        }
-    }
-    if (terms.empty()) terms.push_back(scalar(0, chosen.type));
-    return expand(emitter, terms.size() == 1 ? terms[0] : binary(emitter, BinaryKind::add, terms[0], terms[1]), shape);
+    if (emitter.for_version1_plan) return expand(emitter, version1::select(emitter, truth, chosen, other), shape);
+
+    const auto compact = [&](const Value& side) {
+        const std::optional<double> filler = emitter.filler_of(side);
+        return filler ? scalar(*filler, side.type) : side;
+    };
+    const Value first = compact(chosen);
+    const Value second = compact(other);
+    const Value* opposite = negated(emitter, truth);
+    return expand(
+        emitter,
+        opposite != nullptr ? select(emitter, *opposite, second, first) : select(emitter, truth, first, second), shape);
 }
 
 Value hides_all(Emitter& emitter, const Value& mask, const Integers& axes) {

@@ -1,5 +1,6 @@
 // Matrix products.
 #include <algorithm>
+#include <cmath>
 
 #include "sim/import/onnx/call.h"
 
@@ -10,6 +11,19 @@ Values multiply(Emitter& emitter, Call& call) { return {matmul(emitter, call.flo
 
 Values general_product(Emitter& emitter, Call& call) {
     return {gemm(emitter, call, call.float_input(0), call.float_input(1), call.optional_input(2))};
+}
+
+/// Weights that came quantized stay codes, under a scale that takes in the factor. A negative one mirrors the codes.
+Value scaled_weights(Emitter& emitter, const Value& weights, double factor) {
+    Value scaled = affine(emitter, weights, factor, 0);
+    if (!weights.quantization || factor == 1 || emitter.for_version1_plan) return scaled;
+    Quantization given = *weights.quantization;
+    const TypeTraits& traits = traits_of(given.type);
+    const double ends = traits.is_signed ? -1 : std::ldexp(1.0, traits.bits) - 1;
+    for (double& scale : given.scales) scale *= std::abs(factor);
+    for (double& zero_point : given.zero_points) zero_point = factor < 0 ? ends - zero_point : zero_point;
+    scaled.quantization = std::make_shared<Quantization>(std::move(given));
+    return scaled;
 }
 
 /// The letters of an operand's axes. Those of an ellipsis become digits, which count from its end.
@@ -107,7 +121,7 @@ Value gemm(Emitter& emitter, Call& call, Value left, Value right, std::optional<
             bias = expand_constant(*addend, row);
             addend.reset();
         }
-        product = dense(emitter, left, affine(emitter, right, alpha, 0), is_transposed, bias);
+        product = dense(emitter, left, scaled_weights(emitter, right, alpha), is_transposed, bias);
     } else {
         if (is_transposed) right = transpose(emitter, right, {1, 0}, "right");
         product = affine(emitter, matmul(emitter, left, right), alpha, 0, "alpha");

@@ -42,21 +42,27 @@ Value reduced(Emitter& emitter, Reduction kind, const Value& value, const Intege
             return results;
         });
     }
-    if (kind == Reduction::maximum) return reduce(emitter, value, true, axes);
+    if (kind == Reduction::maximum) return reduce(emitter, value, {.takes_maximum = true}, axes);
     if (kind == Reduction::minimum) {
-        return affine(emitter, reduce(emitter, affine(emitter, value, -1, 0, "negate"), true, axes), -1, 0, "restore");
+        // The negatives of unsigned integers need a sign.
+        Value negated = value;
+        if (!value.is_float()) negated.type = Type::int64;
+        negated = reduce(emitter, affine(emitter, negated, -1, 0, "negate"), {.takes_maximum = true}, axes);
+        negated.type = value.type;
+        return affine(emitter, negated, -1, 0, "restore");
     }
     if (kind == Reduction::sum && !value.is_float()) {
-        // A mean times its count need not be whole.
         const Value ones = expand_constant(scalar(1), {count, 1});
         return reshape(matmul(emitter, as_rows(emitter, value, axes, count), ones), shape);
     }
     if (kind == Reduction::product || !value.is_float()) {
         refuse("it is not supported on run-time values of {}", traits_of(value.type).name);
     }
-    const auto factor = static_cast<double>(kind == Reduction::mean ? 1 : count);
+    if (kind == Reduction::mean) return reduce(emitter, value, {}, axes);
     const Value terms = kind == Reduction::length ? power(emitter, value, 2, "square") : value;
-    const Value total = affine(emitter, reduce(emitter, terms, false, axes), factor, 0, "scale");
+    const Value total = emitter.for_version1_plan
+                            ? affine(emitter, reduce(emitter, terms, {}, axes), static_cast<double>(count), 0, "scale")
+                            : reduce(emitter, terms, {.takes_sum = true}, axes);
     return kind == Reduction::length ? power(emitter, total, 0.5, "root") : total;
 }
 
@@ -73,7 +79,25 @@ Values reduction(Emitter& emitter, Call& call) {
     return {reshape(result, shape)};
 }
 
-/// A product with a triangle of ones.
+/// Whether the value holds integers, perhaps cast to floats.
+bool is_whole(const Emitter& emitter, const Value& value) {
+    const graph::Layer* layer = &emitter.builder[value.layer];
+    while (layer->integer_type == nullptr && selects_elements(*layer)) layer = &emitter.builder[layer->inputs[0]];
+    return layer->integer_type != nullptr && !layer->fixed_output;
+}
+
+/// Each element along the last axis moves on by `distance`, and zeros take its place.
+Value shifted(Emitter& emitter, const Value& rows, std::int64_t distance) {
+    const View input = emitter.view(rows, rows.rank() - 1);
+    Integers starts(emitter.builder[input.layer].shape.size(), 0);
+    starts.back() = -distance;
+    graph::Layer layer = emitter.layer(graph::Slice{starts, Integers(starts.size(), 1)}, {input.layer}, "shift");
+    layer.shape = emitter.builder[input.layer].shape;
+    return emitter.add(std::move(layer), rows.type, rows.shape);
+}
+
+/// Integers are summed by a product with a triangle of ones. Floats add copies of themselves shifted by 1, 2, 4 and so
+/// on, since the triangle's zeros would spread a NaN or an infinity to the sums before it.
 Values running_sum(Emitter& emitter, Call& call) {
     const Value value = call.input(0);
     const std::int64_t axis = axis_within(emitter.integers(reshape(call.constant_input(1), {}))[0], value.rank());
@@ -94,8 +118,19 @@ Values running_sum(Emitter& emitter, Call& call) {
         });
         return {transpose(emitter, sums, order)};
     }
-    const Value ones = triangle_of(size, size, lag * direction, direction > 0);
-    return {transpose(emitter, matmul(emitter, rows, ones), order, "restore")};
+    Value sums = rows;
+    if (emitter.for_version1_plan || !value.is_float() || is_whole(emitter, value)) {
+        if (value.is_float()) sums.type = Type::int64;
+        sums = matmul(emitter, sums, triangle_of(size, size, lag * direction, direction > 0));
+        sums.type = value.type;
+    } else {
+        if (lag == 1) sums = shifted(emitter, sums, direction);
+        for (std::int64_t distance = 1; distance < size; distance *= 2) {
+            sums = binary(emitter, BinaryKind::add, sums, shifted(emitter, sums, distance * direction),
+                          2 * distance < size ? "partial" : "");
+        }
+    }
+    return {transpose(emitter, sums, order, "restore")};
 }
 
 template <RowKind kind>
@@ -125,9 +160,9 @@ Values row_norm(Emitter& emitter, Call& call) {
 
     Integers axes = sequence(value.rank());
     axes.erase(axes.begin(), axes.begin() + axis);
-    const Value mean = reduce(emitter, value, false, axes, "mean");
+    const Value mean = reduce(emitter, value, {}, axes, "mean");
     const Value squares = power(emitter, binary(emitter, BinaryKind::subtract, value, mean, "centre"), 2, "square");
-    const Value variance = reduce(emitter, squares, false, axes, "variance");
+    const Value variance = reduce(emitter, squares, {}, axes, "variance");
     emitter.share(mean);
     return {result, mean,
             unary(emitter, variance, {UnaryKind::power, -0.5, static_cast<float>(epsilon)}, {}, "inverse")};

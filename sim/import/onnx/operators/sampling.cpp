@@ -93,6 +93,9 @@ Values resize(Emitter& emitter, Call& call) {
         op.sampling = graph::Sampling::ceil;
     }
     if (is_linear) op.sampling = graph::Sampling::linear;
+    op.locates_in_binary32 = !is_linear;
+    // Runtimes copy a tensor whose shape stays, whatever the scales.
+    if (op.shape == value.shape) return {value};
 
     const View input = emitter.view(value, op.shape[0] == value.shape[0] ? 1 : 0);
     op.shape = input.kept(op.shape);

@@ -208,7 +208,8 @@ Value pool(Emitter& emitter, Call& call, Value input, bool takes_maximum) {
 
 Value global_pool(Emitter& emitter, const Value& input, bool takes_maximum) {
     const Integers axes = sequence(input.rank());
-    return reduce(emitter, input, takes_maximum, {axes.begin() + axis_within(2, input.rank()), axes.end()});
+    return reduce(emitter, input, {.takes_maximum = takes_maximum},
+                  {axes.begin() + axis_within(2, input.rank()), axes.end()});
 }
 
 OperatorTable window_operators() {

@@ -215,7 +215,7 @@ TEST_CASE("a convolution writes codes though only the pool after it is quantized
     CHECK(run(m, {{-8, -4, 2, 5}}) == Floats{0, 2, 4});
 }
 
-TEST_CASE("no stored infinity is left of a causal mask, or of padding before a maximum") {
+TEST_CASE("padding with minus infinity joins the maximum after it, and a mask keeps its own") {
     ModelBuilder m;
     const Name padded =
         m.node("Pad", {m.input("x", {1, 1, 1, 2}), m.list({0, 0, 0, 1, 0, 0, 0, 0}), m.number(-INFINITY)});
@@ -223,7 +223,7 @@ TEST_CASE("no stored infinity is left of a causal mask, or of padding before a m
     CHECK(types_of(m.read()) == "input maxpool");
     CHECK(run(m, {{-5, -3}}) == Floats{-5, -3});
     m.node("Softmax", {m.node("Add", {pooled, m.floats({2}, {0, -INFINITY})})});
-    CHECK(std::isfinite(m.read().layers[2].weights.values()[1]));
+    CHECK(m.read().layers[2].weights.values()[1] == -INFINITY);
     CHECK(run(m, {{-5, -3}}) == Floats{1, 0});
 }
 
@@ -248,7 +248,7 @@ TEST_CASE("open sizes come from the options or the data, and the batch is 1") {
     CHECK(m.read({.sizes = {{"length", 5}}, .data_shapes = {{"x", {100, 6, 7}}}}).layers[0].shape == Shape{5, 7});
 
     ModelBuilder sequence_first;
-    sequence_first.node("Relu", {sequence_first.input("x", {"length", "batch", 4})});
+    sequence_first.node("Softmax", {sequence_first.input("x", {"length", "batch", 4})}, {{"axis", 0}});
     CHECK_THROWS_WITH(sequence_first.read(), Mentions("--dim length=SIZE"));
 }
 
