@@ -3,9 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <regex>
 
 #include "sim/import/board.h"
+#include "sim/reference/levels.h"
 #include "sim/runtime/evaluation.h"
 #include "tests/sim/runtime/random_network.h"
 #include "tests/sim/runtime/seeds.h"
@@ -15,6 +18,8 @@
 using namespace qboard;
 
 namespace {
+
+constexpr int samples_per_network = 5;
 
 /// The samples after those that calibrate lie far outside the calibrated range.
 void add_extremes(runtime::RunData& data, const graph::Graph& network) {
@@ -50,48 +55,138 @@ void check_accounts(const runtime::Timing& with_values, const runtime::Timing& t
     }
 }
 
-/// Returns false if the board or its formats refuse the network.
-bool compare_with_reference(int seed, bool in_floats) {
+/// The board sums floats in another order than the reference, so these layers' results differ by rounding error, and so
+/// do those of the float layers after them.
+std::vector<bool> find_inexact_floats(const graph::Plan& plan) {
+    std::vector<bool> is_inexact(plan.layers.size());
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        const graph::Layer& layer = plan.graph.layers[id];
+        if (!plan.layers[id].output.format.is_float() || layer.inputs.empty()) continue;
+        const bool sums =
+            is_matrix_layer(layer) ||
+            (layer.is<graph::Pool, graph::Reduce, graph::RowFunction, graph::Take>() && !selects_elements(layer));
+        is_inexact[id] = (sums && plan.input_encoding(id).format.is_float()) ||
+                         std::ranges::any_of(layer.inputs, [&](graph::LayerId input) { return is_inexact[input]; });
+    }
+    return is_inexact;
+}
+
+/// Whether rounding error can change a code: some inexact float lies that near the boundary between two.
+bool meets_near_tie(const graph::Plan& plan, const std::vector<bool>& is_inexact, const runtime::Sample& inputs) {
+    bool found = false;
+    const auto readers = plan.graph.consumers();
+    reference::run_plan(plan, inputs, [&](graph::LayerId id, std::span<const std::byte> bytes) {
+        if (!is_inexact[id]) return;
+        reference::Floats values(bytes.size() / sizeof(float));
+        std::memcpy(values.data(), bytes.data(), bytes.size());
+        float peak = 0;
+        for (const float value : values) peak = std::max(peak, std::abs(value));
+        for (const graph::LayerId reader : readers[id]) {
+            const graph::LayerPlan& numbers = plan.layers[reader];
+            if (numbers.output.format.is_float()) continue;
+            const auto codes_with = [&](float error) {
+                reference::Floats moved = values;
+                for (float& value : moved) value += error * peak;
+                return reference::quantize(numbers.output.format, moved,
+                                           numeric::multiplier_for(1 / numbers.output.step()),
+                                           reference::split_at(plan.graph.layers[id].shape, numbers.block_axis));
+            };
+            found = found || codes_with(-1e-6F) != codes_with(1e-6F);
+        }
+    });
+    return found;
+}
+
+/// How many samples were compared in each way.
+struct Tally {
+    int to_the_bit = 0;
+    int within_rounding = 0;
+    /// They differ, and a near tie explains it.
+    int excused = 0;
+    int refused = 0;
+};
+
+void compare_outputs(const graph::Plan& plan, const runtime::Sample& inputs, const runtime::Sample& outputs,
+                     Tally& tally) {
+    const std::vector<bool> is_inexact = find_inexact_floats(plan);
+    const runtime::Sample expected = reference::run_plan(plan, inputs);
+    if (std::ranges::count(is_inexact, true) == 0) {
+        CHECK((outputs == expected));
+        ++tally.to_the_bit;
+    } else if (std::ranges::equal(outputs, expected, are_close)) {
+        ++tally.within_rounding;
+    } else {
+        CHECK(meets_near_tie(plan, is_inexact, inputs));
+        ++tally.excused;
+    }
+}
+
+void compare_with_reference(const runtime::RunOptions& options, bool in_floats, Tally& tally) {
+    const runtime::Workload workload = runtime::load_workload(options);
+    const auto schedule =
+        runtime::compile(workload.declared, import::load_board("edge", options.overrides.board), options.batch);
+    runtime::RunData data = runtime::open_data(workload, options);
+    add_extremes(data, workload.network);
+    std::vector<runtime::Sample> outputs;
+    const auto [values, timing] =
+        runtime::evaluate(workload, schedule, data, 1, [&](const auto& sample) { outputs.push_back(sample); });
+
+    REQUIRE(std::ssize(outputs) == samples_per_network);
+    for (std::size_t index = 0; index < outputs.size(); ++index) {
+        const runtime::Sample inputs = data.inputs.samples.read(index);
+        compare_outputs(values.plan, inputs, outputs[index], tally);
+        if (in_floats)
+            CHECK(std::ranges::equal(outputs[index], reference::run_float(workload.network, inputs), are_close));
+    }
+    check_accounts(timing, runtime::time_batch(workload.declared, schedule), values.plan, options.batch);
+}
+
+/// Only a fixed step can be too fine for a bias, and only formats of many exponent bits need sums past the limit.
+bool is_refusal_of_formats(const std::string& message, const std::string& settings) {
+    if (message.find("fewer fraction bits") != std::string::npos) return settings.find("=Q") != std::string::npos;
+    std::smatch bits;
+    return std::regex_search(message, bits, std::regex(R"(need (\d+) bits, and the most is (\d+))")) &&
+           std::stoi(bits[1]) > std::stoi(bits[2]);
+}
+
+void try_seed(int seed, bool in_floats, Tally& tally) {
     test::Random random(seed);
     const test::ScratchFolder folder;
     const std::string text = test::random_network(random);
     std::vector<std::string> settings = test::random_board(random);
     if (!in_floats) std::ranges::copy(test::random_formats(random), std::back_inserter(settings));
-    const runtime::RunOptions options{.network = folder.write("net.yaml", text),
-                                      .quant = in_floats ? "float32" : "int8",
-                                      .overrides = io::parse_overrides(settings),
-                                      .batch = test::between(random, 1, 3),
-                                      .inputs = {"random"},
-                                      .samples = 5};
-    INFO(fmt::format("seed {}, batch {}\n{}--set {}", seed, options.batch, text, fmt::join(settings, " --set ")));
-    try {
-        const runtime::Workload workload = runtime::load_workload(options);
-        const auto schedule =
-            runtime::compile(workload.declared, import::load_board("edge", options.overrides.board), options.batch);
-        runtime::RunData data = runtime::open_data(workload, options);
-        add_extremes(data, workload.network);
-        std::vector<runtime::Sample> outputs;
-        const auto [values, timing] =
-            runtime::evaluate(workload, schedule, data, 1, [&](const auto& sample) { outputs.push_back(sample); });
-
-        const auto has_floats = [](const graph::LayerPlan& layer) { return layer.output.format.is_float(); };
-        const std::size_t edges = 1 + workload.network.outputs.size();
-        const bool is_exact = std::size_t(std::ranges::count_if(values.plan.layers, has_floats)) == edges && !in_floats;
-        REQUIRE(outputs.size() == 5);
-        for (std::size_t index = 0; index < outputs.size(); ++index) {
-            const runtime::Sample inputs = data.inputs.samples.read(index);
-            if (is_exact) CHECK((outputs[index] == reference::run_plan(values.plan, inputs)));
-            if (in_floats)
-                CHECK(std::ranges::equal(outputs[index], reference::run_float(workload.network, inputs), are_close));
+    runtime::RunOptions options{.network = folder.write("net.yaml", text),
+                                .quant = in_floats ? "float32" : "int8",
+                                .batch = test::between(random, 1, 3),
+                                .inputs = {"random"},
+                                .samples = samples_per_network};
+    // A memory that is too small is refused with the size that the layer needs, and the case goes on with that size.
+    const std::regex advice(R"(smallest tile needs .* raise (board\.\w+\.size_kib) to ([\d.]+))");
+    while (true) {
+        const std::string all_settings = fmt::format("{}", fmt::join(settings, " --set "));
+        INFO(fmt::format("seed {}, batch {}\n{}--set {}", seed, options.batch, text, all_settings));
+        options.overrides = io::parse_overrides(settings);
+        try {
+            return compare_with_reference(options, in_floats, tally);
+        } catch (const io::InputError& error) {
+            const std::string message = error.what();
+            INFO(message);
+            std::smatch match;
+            if (!std::regex_search(message, match, advice)) {
+                CHECK(is_refusal_of_formats(message, all_settings));
+                ++tally.refused;
+                return;
+            }
+            const std::string key = match[1].str() + '=';
+            std::string& size =
+                *std::ranges::find_if(settings, [&](const auto& each) { return each.starts_with(key); });
+            REQUIRE(std::stod(match[2]) > std::stod(size.substr(key.size())));
+            size = key + match[2].str();
+        } catch (const std::exception& fault) {
+            FAIL_CHECK(fault.what());
+            return;
         }
-        check_accounts(timing, runtime::time_batch(workload.declared, schedule), values.plan, options.batch);
-        return is_exact || in_floats;
-    } catch (const io::InputError& error) {
-        CHECK_THAT(error.what(), Mentions("smallest tile needs") || Mentions("bits"));
-    } catch (const std::exception& fault) {
-        FAIL_CHECK(fault.what());
     }
-    return false;
 }
 
 }  // namespace
@@ -99,7 +194,11 @@ bool compare_with_reference(int seed, bool in_floats) {
 TEST_CASE("boards agree with the reference on random networks, in every format") {
     const bool in_floats = GENERATE(false, true);
     const auto [first, count] = test::seeds(in_floats ? 80 : 250);
-    int compared = 0;
-    for (int seed = first; seed < first + count; ++seed) compared += compare_with_reference(seed, in_floats) ? 1 : 0;
-    CHECK(compared >= count * 2 / 3);
+    Tally tally;
+    for (int seed = first; seed < first + count; ++seed) try_seed(seed, in_floats, tally);
+    CAPTURE(tally.to_the_bit, tally.within_rounding, tally.excused, tally.refused);
+    CHECK(tally.refused <= count / 20);
+    CHECK(tally.excused <= count * samples_per_network / 100);
+    CHECK(tally.to_the_bit > 0);
+    CHECK(tally.within_rounding > 0);
 }
