@@ -29,6 +29,7 @@ qboard_folder_test(sim/graph qboard_reference)
 qboard_folder_test(sim/import qboard_reference onnx_messages)
 qboard_folder_test(sim/reference)
 qboard_folder_test(sim/quant qboard_import)
+qboard_folder_test(sim/report)
 qboard_folder_test(sim/runtime)
 qboard_folder_test(sim/explore)
 

@@ -31,6 +31,8 @@ public:
     Activity* const counters;
     /// The timing model sets the cycles that the unit itself needs.
     Cost cost;
+    /// For an ideal unit, whose energy and counters still count.
+    bool takes_no_time = false;
 
     Meter(const Circuits& core, Component unit, Activity* activity) : circuits(core), counters(activity), unit_(unit) {}
 
@@ -71,6 +73,7 @@ public:
 
     /// No command runs faster than the slowest resource that it uses.
     Cost total() const {
+        if (takes_no_time) return {.energy_pj = cost.energy_pj};
         Cost sum = cost;
         sum.scratchpad_cycles += streamed_bytes_ / static_cast<double>(circuits.scratchpad_banks * circuits.bank_bytes);
         sum.cycles = std::max({sum.cycles, sum.scratchpad_cycles, sum.dram_cycles, sum.flash_cycles, sum.bus_cycles});

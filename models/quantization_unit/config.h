@@ -9,6 +9,8 @@ struct QuantizerConfig {
     /// An element that needs more operations than this goes round its lane again.
     std::int64_t alus_per_lane = 8;
     std::int64_t pipeline_stages = 8;
+    /// Its commands take no time at all, as in a simulator that has no such unit.
+    bool ideal = false;
     /// Each lane ends in a function table and a second requantizer. The compiler sets it for a plan that uses them.
     bool function_table = false;
 };

@@ -14,6 +14,7 @@ constexpr int normalize_operations = 2;
 
 void use_lanes(const QuantizerConfig& config, double elements, int operations, double multiply_pj, Meter& meter) {
     const double rounds = std::ceil(operations / real(config.alus_per_lane));
+    meter.takes_no_time = config.ideal;
     meter.cost.latency = real(config.pipeline_stages);
     meter.cost.cycles = std::ceil(elements / real(config.lanes)) * rounds;
     meter.charge(elements * (operations * meter.circuits.technology.int32_add_pj + multiply_pj));

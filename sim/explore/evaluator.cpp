@@ -153,8 +153,10 @@ Keyed Evaluator::compute_values(std::span<const std::int32_t> points, int jobs) 
             throw std::runtime_error(reason_of(error));
         }
         quant::save_plan(plan_path, workload.network, values.plan, workload.settings);
-        Node::List record;
-        if (values.accuracy) record = {values.accuracy->correct, values.accuracy->samples};
+        // The counts of correct and of all samples, which are 0 without labels, and then the warnings.
+        const report::Accuracy accuracy = values.accuracy.value_or(report::Accuracy{});
+        Node::List record{accuracy.correct, accuracy.samples};
+        record.insert(record.end(), values.warnings.begin(), values.warnings.end());
         return {loaded->key, Journal::encode(record)};
     }
     return {};
@@ -171,7 +173,9 @@ void Evaluator::restore_values(Loaded& loaded) const {
                            .saturated = std::vector<std::uint64_t>(layers),
                            .invalid = std::vector<std::uint64_t>(layers),
                            .saturated_weights = std::vector<std::uint64_t>(layers)};
-    if (!record->empty()) values.accuracy = {(*record)[0].as_integer(), (*record)[1].as_integer()};
+    if (const std::int64_t samples = (*record)[1].as_integer(); samples > 0)
+        values.accuracy = {(*record)[0].as_integer(), samples};
+    for (const Node& warning : std::span(*record).subspan(2)) values.warnings.push_back(warning.as_text());
     loaded.values = std::move(values);
 }
 
@@ -191,9 +195,12 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
             runtime::report_of(workload, board, schedule, runtime::time_batch(workload.declared, schedule), nullptr);
     }
     Row row;
-    for (std::size_t figure = 0; figure < per_sample_figures; ++figure)
-        row.figures.push_back(report.at(figure_names[figure]));
-    for (const char* total : {"cycles", "energy_uj"}) row.figures.emplace_back(report.at(total).as_real() / batch);
+    for (const Node& warning : report.at("warnings").as_list())
+        row.warnings += (row.warnings.empty() ? "" : " ") + warning.as_text();
+    const Node for_each_sample = Node::Map{{"cycles_per_sample", report.at("cycles").as_real() / batch},
+                                           {"energy_per_sample_uj", report.at("energy_uj").as_real() / batch}};
+    for (const std::string_view name : std::span(figure_names).first(accuracy_figure))
+        row.figures.push_back((for_each_sample.find(name) != nullptr ? for_each_sample : report).at(name));
     if (const Node* accuracy = report.find("accuracy"))
         row.figures.emplace_back(accuracy->at("correct").as_real() / accuracy->at("samples").as_real());
     return row;

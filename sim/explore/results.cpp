@@ -23,6 +23,9 @@ struct Tally {
     /// By status.
     std::array<std::int64_t, status_names.size()> counts{};
     std::array<std::string, status_names.size()> first_reasons;
+    /// Of the points that are `ok`.
+    std::int64_t warned = 0;
+    std::string first_warnings;
     /// Points, the best by the first objective first.
     std::vector<std::int64_t> front;
 
@@ -52,6 +55,7 @@ Tally tally_of(const Sweep& sweep, const RowSource& source) {
         const int status = static_cast<int>(row->status);
         if (tally.counts[status]++ == 0) tally.first_reasons[status] = row->reason;
         if (row->status != Status::ok) continue;
+        if (!row->warnings.empty() && tally.warned++ == 0) tally.first_warnings = row->warnings;
         candidates.push_back(point);
         for (const Objective& objective : sweep.objectives)
             scores.push_back((objective.is_maximized ? -1 : 1) * row->figures[objective.figure].as_real());
@@ -72,7 +76,7 @@ void write_table(const Sweep& sweep, const RowSource& source, std::vector<std::i
     Node::List cells = axis_names(sweep.space);
     cells.emplace_back("status");
     cells.insert(cells.end(), figure_names.begin(), figure_names.begin() + figures);
-    cells.insert(cells.end(), {"pareto", "reason"});
+    cells.insert(cells.end(), {"pareto", "reason", "warnings"});
     out << io::csv_line(cells);
     std::ranges::sort(front);
     for (std::int64_t point = 0; point < sweep.space.size(); ++point) {
@@ -85,7 +89,7 @@ void write_table(const Sweep& sweep, const RowSource& source, std::vector<std::i
         cells.emplace_back(status_names[static_cast<int>(row->status)]);
         row->figures.resize(figures);
         cells.insert(cells.end(), row->figures.begin(), row->figures.end());
-        cells.insert(cells.end(), {std::ranges::binary_search(front, point) ? 1 : 0, row->reason});
+        cells.insert(cells.end(), {std::ranges::binary_search(front, point) ? 1 : 0, row->reason, row->warnings});
         out << io::csv_line(cells);
     }
 }
@@ -138,6 +142,8 @@ std::string counts_text(const Sweep& sweep, const Tally& tally, const std::files
         table.add({std::string(status_names[status]), report::with_commas(tally.counts[status]),
                    status == 0 ? fmt::format("{} on the front", tally.front.size()) : "the first: " + reason});
     }
+    if (tally.warned > 0)
+        table.add({"warned", report::with_commas(tally.warned), "the first: " + tally.first_warnings});
     if (tally.rows() < sweep.space.size())
         table.add({"not run", report::with_commas(sweep.space.size() - tally.rows()), "left to the other shards"});
     return fmt::format("{}wrote {}\n", table.text(), report::printable((folder / "results.csv").string()));

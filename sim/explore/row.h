@@ -16,15 +16,20 @@ struct Row {
     std::string reason;
     /// In the order of `figure_names`; empty if the point did not run.
     io::Node::List figures;
+    /// Its report's, one after another.
+    std::string warnings;
 
     io::Node::List record() const {
-        io::Node::List record{static_cast<int>(status), reason};
+        io::Node::List record{static_cast<int>(status), reason, warnings};
         record.insert(record.end(), figures.begin(), figures.end());
         return record;
     }
 
     static Row from(const io::Node::List& record) {
-        return {static_cast<Status>(record[0].as_integer()), record[1].as_text(), {record.begin() + 2, record.end()}};
+        return {static_cast<Status>(record[0].as_integer()),
+                record[1].as_text(),
+                {record.begin() + 3, record.end()},
+                record[2].as_text()};
     }
 };
 

@@ -30,7 +30,8 @@ Objective read_objective(const Node& node, const Sweep& sweep) {
         return {read_figure(node.at("name"), sweep), io::read_choice(node.at("goal"), "goal", {"min", "max"}) == 1};
     }
     const std::size_t figure = read_figure(node, sweep);
-    return {figure, figure == accuracy_figure || figure_names[figure] == "utilization"};
+    constexpr std::array<std::string_view, 4> maximized{"accuracy", "utilization", "samples_per_s", "tops_per_w"};
+    return {figure, std::ranges::count(maximized, figure_names[figure]) > 0};
 }
 
 void read_constraints(const Node& constraints, Sweep& sweep) {

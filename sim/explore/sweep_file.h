@@ -7,12 +7,27 @@
 
 namespace qboard::explore {
 
-/// The totals of a point. Those before `per_sample_figures` are its report's; `accuracy` is a share from 0 to 1.
-inline constexpr std::array<std::string_view, 13> figure_names{
-    "cycles",          "latency_us",       "macs",         "utilization", "energy_uj",         "area_mm2",
-    "dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles", "cycles_per_sample", "energy_per_sample_uj",
-    "accuracy"};
-inline constexpr std::size_t per_sample_figures = 10;
+/// The totals of a point: its report's, two that are for each sample, and `accuracy`, a share from 0 to 1.
+inline constexpr auto figure_names = std::to_array<std::string_view>({"cycles",
+                                                                      "latency_us",
+                                                                      "macs",
+                                                                      "utilization",
+                                                                      "energy_uj",
+                                                                      "area_mm2",
+                                                                      "dram_read_bytes",
+                                                                      "dram_write_bytes",
+                                                                      "weight_bytes",
+                                                                      "load_cycles",
+                                                                      "cycles_per_sample",
+                                                                      "energy_per_sample_uj",
+                                                                      "samples_per_s",
+                                                                      "power_mw",
+                                                                      "tops_per_w",
+                                                                      "limit_cycles",
+                                                                      "peak_scratchpad_bytes",
+                                                                      "dram_bus_bytes",
+                                                                      "flash_read_bytes",
+                                                                      "accuracy"});
 inline constexpr std::size_t accuracy_figure = figure_names.size() - 1;
 
 struct Objective {

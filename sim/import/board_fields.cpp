@@ -104,6 +104,7 @@ void describe(Fields& fields, cost::QuantizerConfig& quantizer) {
     fields.integer("lanes", quantizer.lanes, counts, "Elements converted side by side");
     fields.integer("alus_per_lane", quantizer.alus_per_lane, {1, 64}, "Integer operations that a lane does in a cycle");
     fields.integer("pipeline_stages", quantizer.pipeline_stages, cycles, "Cycles from an input to its result");
+    fields.flag("ideal", quantizer.ideal, "Its commands take no time, as in a simulator that has no such unit");
     fields.flag("function_table", quantizer.function_table,
                 "Count the function stage's area even if the network does not use it");
 }

@@ -11,6 +11,11 @@ namespace qboard::import {
 
 bool is_onnx(const std::filesystem::path& path) { return io::lower_case(path.extension().native()) == ".onnx"; }
 
+bool is_topology(const std::filesystem::path& file) {
+    const std::string extension = io::lower_case(file.extension().native());
+    return extension == ".csv" || extension == ".tsv";
+}
+
 graph::Graph load_network(const std::string& file_or_preset, const NetworkOptions& options) {
     const std::filesystem::path path = io::find_file_or_preset(io::PresetKind::network, file_or_preset);
     const std::string extension = io::lower_case(path.extension().native());
@@ -19,7 +24,7 @@ graph::Graph load_network(const std::string& file_or_preset, const NetworkOption
         throw io::InputError(io::place_of("--dim " + options.sizes.begin()->first),
                              "the network has no such size, as only an ONNX file leaves sizes open; leave it out");
     }
-    if (extension == ".csv" || extension == ".tsv") return read_topology(io::MappedFile(path).text(), path, options);
+    if (is_topology(path)) return read_topology(io::MappedFile(path).text(), path, options);
     if (extension == ".yaml" || extension == ".yml" || extension == ".json")
         return read_yaml_network(io::read_yaml(path), path.stem());
     throw io::InputError(io::place_of(path),

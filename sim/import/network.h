@@ -24,6 +24,8 @@ struct NetworkOptions {
 graph::Graph load_network(const std::string& file_or_preset, const NetworkOptions& options = {});
 
 bool is_onnx(const std::filesystem::path& path);
+/// Whether this names a SCALE-Sim topology.
+bool is_topology(const std::filesystem::path& file);
 
 /// Writes YAML, and the weights beside it as safetensors. Reading them back gives the same graph.
 void save_network(const graph::Graph& graph, const std::filesystem::path& path);

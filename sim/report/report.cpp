@@ -43,7 +43,9 @@ Node bound_of(const cost::Activity& activity) {
 }
 
 Node roofline_of(const cost::Activity& activity, const cost::CostModel& model) {
-    const double bytes = sum(activity.dram.read) + sum(activity.dram.written);
+    // Without DRAM, the flash sets the slope.
+    const double bytes =
+        model.config().has_dram() ? sum(activity.dram.read) + sum(activity.dram.written) : sum(activity.flash.read);
     const double memory_roof = bytes > 0 ? activity.macs / bytes * model.peak_dram_bytes_per_cycle() : HUGE_VAL;
     return Node::Map{{"macs_per_byte", bytes > 0 ? Node(activity.macs / bytes) : Node()},
                      {"macs_per_cycle", ratio(activity.macs, activity.cycles)},
@@ -57,6 +59,7 @@ Node layer_node(const LayerRow& layer, bool has_values, const cost::CostModel& m
         {"name", layer.name},
         {"type", layer.type},
         {"output_shape", Node::List(layer.output_shape.begin(), layer.output_shape.end())},
+        {"stage", layer.stage},
         {"macs", activity.macs},
         {"cycles", activity.cycles},
         {"compute_cycles", activity.compute_cycles},
@@ -67,8 +70,12 @@ Node layer_node(const LayerRow& layer, bool has_values, const cost::CostModel& m
         {"energy_by_component_uj", by_name(cost::component_names, activity.energy_pj, microjoules_per_picojoule)},
         {"dram_read_bytes", sum(activity.dram.read)},
         {"dram_write_bytes", sum(activity.dram.written)},
+        {"dram_bus_bytes", activity.dram_bus_bytes},
+        {"flash_read_bytes", sum(activity.flash.read)},
+        {"scratchpad_bytes", layer.scratchpad_bytes},
         {"weight_bytes", layer.weight_bytes},
         {"bytes", Node::Map{{"dram", traffic_node(activity.dram)},
+                            {"flash", Node::Map{{"read", by_name(role_names, activity.flash.read)}}},
                             {"scratchpad", traffic_node(activity.scratchpad)},
                             {"accumulator", Node::Map{{"read", sum(activity.accumulator.read)},
                                                       {"written", sum(activity.accumulator.written)}}}}},
@@ -92,31 +99,45 @@ Node make_report(const Findings& findings, const cost::CostModel& model) {
     cost::Activity total;
     double total_peak_cycles = 0;
     std::uint64_t weight_bytes = 0;
+    std::uint64_t peak_scratchpad_bytes = 0;
     Node::List layers;
     for (const LayerRow& layer : findings.layers) {
         total += layer.activity;
         total_peak_cycles += peak_cycles(layer.activity);
         weight_bytes += layer.weight_bytes;
+        peak_scratchpad_bytes = std::max(peak_scratchpad_bytes, layer.scratchpad_bytes);
         layers.push_back(layer_node(layer, findings.has_values, model));
     }
     const cost::ByComponent area = model.area_mm2();
+    const double latency_us = total.cycles / model.config().clock_mhz;
+    const double energy_pj = sum(total.energy_pj);
+    const double energy_uj = energy_pj * microjoules_per_picojoule;
     Node::Map fields{
         {"schema", schema_version},
         {"mode", findings.has_values ? "values" : "timing"},
         {"warnings", Node::List(findings.warnings.begin(), findings.warnings.end())},
         {"config", findings.config},
         {"cycles", total.cycles},
-        {"latency_us", total.cycles / model.config().clock_mhz},
+        {"latency_us", latency_us},
+        {"samples_per_s", ratio(1e6 * findings.batch, latency_us)},
+        {"limit_cycles", findings.limit.cycles()},
+        {"limit", describe_limit(findings.limit, findings.layers)},
         {"compute_cycles", total.compute_cycles},
         {"stalls", by_name(cost::stall_names, total.stalls)},
         {"macs", total.macs},
         {"utilization", ratio(total_peak_cycles, total.cycles)},
-        {"energy_uj", sum(total.energy_pj) * microjoules_per_picojoule},
+        {"energy_uj", energy_uj},
+        {"power_mw", ratio(1e3 * energy_uj, latency_us)},
+        // An operation for each picojoule is one TOPS/W.
+        {"tops_per_w", ratio(2.0 * total.macs, energy_pj)},
         {"energy_by_component_uj", by_name(cost::component_names, total.energy_pj, microjoules_per_picojoule)},
         {"area_mm2", sum(area)},
         {"area_by_component_mm2", by_name(cost::component_names, area)},
         {"dram_read_bytes", sum(total.dram.read)},
         {"dram_write_bytes", sum(total.dram.written)},
+        {"dram_bus_bytes", total.dram_bus_bytes},
+        {"flash_read_bytes", sum(total.flash.read)},
+        {"peak_scratchpad_bytes", peak_scratchpad_bytes},
         {"peak_dram_bytes_per_cycle",
          std::isinf(model.peak_dram_bytes_per_cycle()) ? Node() : Node(model.peak_dram_bytes_per_cycle())},
         {"weight_bytes", weight_bytes},

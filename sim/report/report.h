@@ -6,6 +6,7 @@
 
 #include "models/cost/cost_model.h"
 #include "sim/io/node.h"
+#include "sim/report/limit.h"
 
 namespace qboard::report {
 
@@ -24,6 +25,10 @@ struct LayerRow {
     std::string activation_format;
     std::uint64_t weight_bytes = 0;
     std::optional<double> sqnr_db;
+    /// Layers that run together share a stage. Stages count from 0, in running order.
+    std::int64_t stage = 0;
+    /// The most that the scratchpad holds while it runs.
+    std::uint64_t scratchpad_bytes = 0;
     /// Further fields, such as the mapping.
     io::Node::Map details;
 };
@@ -37,7 +42,9 @@ struct Accuracy {
 struct Findings {
     bool has_values = false;
     io::Node config;
+    std::int64_t batch = 1;
     std::uint64_t load_cycles = 0;
+    Limit limit;
     std::optional<Accuracy> accuracy;
     /// NaNs that the host turned into 0, beside those of the layers.
     std::uint64_t host_nan_inputs = 0;

@@ -40,6 +40,31 @@ std::string layer_table(const Node& report) {
     return table.text();
 }
 
+std::string limit_text(const Node& report) {
+    const Node& limit = report.at("limit");
+    const double least = report.at("limit_cycles").as_real();
+    const bool by_arrays = limit.at("array_cycles").as_real() >= limit.at("memory_cycles").as_real();
+    if (least == 0) return "none, as nothing needs the arrays or time to move";
+    return fmt::format(
+        "{} cycles, {}; this run takes {:.2f} times that", count(report, "limit_cycles"),
+        by_arrays ? "for the arrays alone" : fmt::format("to move {} bytes once", count(limit, "compulsory_bytes")),
+        report.at("cycles").as_real() / least);
+}
+
+void add_memory_rows(Table& table, const Node& report) {
+    const Node& board = report.at("config").at("board");
+    const bool has_flash = report.at("flash_read_bytes").as_integer() > 0;
+    const std::string weights = "; the weights take " + count(report, "weight_bytes");
+    if (!has_flash || report.at("dram_bus_bytes").as_integer() > 0) {
+        table.add({"DRAM", fmt::format("{} bytes read, {} written{}", count(report, "dram_read_bytes"),
+                                       count(report, "dram_write_bytes"), has_flash ? "" : weights)});
+    }
+    if (has_flash) table.add({"flash", fmt::format("{} bytes read{}", count(report, "flash_read_bytes"), weights)});
+    table.add({"scratchpad",
+               fmt::format("{:.1f} of {:.10g} KiB at its fullest", report.at("peak_scratchpad_bytes").as_real() / 1024,
+                           board.at("scratchpad").at("size_kib").as_real())});
+}
+
 void add_value_rows(Table& table, const Node& report) {
     const Node& calibration = report.at("calibration");
     const std::string source = calibration.at("source").as_text();
@@ -72,10 +97,16 @@ std::string summary_text(const Node& report) {
     totals.add({"cycles", fmt::format("{} a batch ({:.1f} us at {:g} MHz), and {} once to load",
                                       count(report, "cycles"), real("latency_us"),
                                       config.at("board").at("clock_mhz").as_real(), count(report, "load_cycles"))});
+    totals.add({"limit", limit_text(report)});
+    if (const Node& limit = report.at("limit"); !limit.at("largest_cause").is_null()) {
+        totals.add({"", fmt::format("the largest cause, with {} cycles, is {}", count(limit, "largest_cause_cycles"),
+                                    limit.at("largest_cause").as_text())});
+    }
+    totals.add({"rate", figure_text(report.at("samples_per_s")) + " samples a second"});
     totals.add({"MACs", fmt::format("{} ({} utilization)", count(report, "macs"), percent(real("utilization")))});
-    totals.add({"DRAM", fmt::format("{} bytes read, {} written; the weights take {}", count(report, "dram_read_bytes"),
-                                    count(report, "dram_write_bytes"), count(report, "weight_bytes"))});
-    totals.add({"energy", fmt::format("{:.2f} uJ", real("energy_uj"))});
+    add_memory_rows(totals, report);
+    totals.add({"energy", fmt::format("{:.2f} uJ ({} mW, {:.2f} TOPS/W)", real("energy_uj"),
+                                      figure_text(report.at("power_mw")), real("tops_per_w"))});
     totals.add({"area", fmt::format("{:.3f} mm2", real("area_mm2"))});
     if (has_values) add_value_rows(totals, report);
     std::string warnings;
@@ -103,12 +134,16 @@ std::string layers_csv(const Node& report) {
                                                     "sqnr_db"};
     Node::List cells(keys.begin(), keys.end());
     for (const std::string_view stall : cost::stall_names) cells.emplace_back(fmt::format("stall_{}", stall));
+    constexpr std::array<std::string_view, 4> later_keys{"stage", "scratchpad_bytes", "dram_bus_bytes",
+                                                         "flash_read_bytes"};
+    cells.insert(cells.end(), later_keys.begin(), later_keys.end());
     std::string text = io::csv_line(cells);
     for (const Node& layer : report.at("layers").as_list()) {
         cells.clear();
         for (const std::string_view key : keys)
             cells.push_back(layer.at(key).is_list() ? Node(shape_text(layer.at(key))) : layer.at(key));
         for (const auto& [cause, cycles] : layer.at("stalls").as_map()) cells.push_back(cycles);
+        for (const std::string_view key : later_keys) cells.push_back(layer.at(key));
         text += io::csv_line(cells);
     }
     return text;

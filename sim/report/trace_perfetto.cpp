@@ -4,6 +4,7 @@
 #include <cmath>
 #include <deque>
 #include <map>
+#include <numeric>
 
 #include "sim/io/syntax.h"
 #include "sim/report/time_series.h"
@@ -21,8 +22,19 @@ constexpr int first_unit_track = 4;
 constexpr std::size_t remembered_commands = 64;
 
 /// From a layer's row of the report.
-constexpr std::array layer_keys{"type",           "macs",   "bound",           "utilization",      "energy_uj",
-                                "compute_cycles", "stalls", "dram_read_bytes", "dram_write_bytes", "mapping"};
+constexpr std::array layer_keys{"type",
+                                "macs",
+                                "bound",
+                                "utilization",
+                                "energy_uj",
+                                "compute_cycles",
+                                "stalls",
+                                "dram_read_bytes",
+                                "dram_write_bytes",
+                                "flash_read_bytes",
+                                "stage",
+                                "scratchpad_bytes",
+                                "mapping"};
 constexpr std::array format_keys{"weight_format",     "activation_format", "step",    "weight_choice",
                                  "activation_choice", "widened_because",   "sqnr_db", "saturated"};
 
@@ -108,7 +120,7 @@ public:
         reach(end);
         add(energy_pj_, {begin, end}, leakage_pj_per_cycle_ * static_cast<double>(end - begin));
         std::optional<Span>& span = layer_spans_[layer];
-        span = Span{span ? span->begin : begin, end};
+        span = span ? Span{span->begin, span->end + (end - begin)} : Span{begin, end};
         if (!cause_ || cause_->layer != layer || cause_->stall != stall) {
             write_cause();
             cause_ = Cause{layer, stall, {begin, end}};
@@ -224,10 +236,18 @@ private:
     void write_layers(const io::Node& report) {
         std::map<std::string, io::Node> rows;
         for (const io::Node& row : report.at("layers").as_list()) rows.emplace(row.at("name").as_text(), row);
-        for (std::uint32_t layer = 0; layer < layer_spans_.size(); ++layer) {
+        std::vector<std::uint32_t> order(layer_spans_.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, {},
+                                 [&](std::uint32_t layer) { return layer_spans_[layer].value_or(Span{}).begin; });
+        std::uint64_t reached = 0;
+        for (const std::uint32_t layer : order) {
             const auto row = rows.find(context_.layer_names[layer]);
-            const std::optional<Span>& span = layer_spans_[layer];
+            std::optional<Span> span = layer_spans_[layer];
             if (!span || row == rows.end()) continue;
+            // The layers of a stage interleave, and are shown one after another.
+            if (span->begin < reached) span = Span{reached, reached + (span->end - span->begin)};
+            reached = span->end;
             if (span->end > span->begin)
                 slice(layer_track, "layer", quoted_names_[layer], layer, *span, members(row->second, layer_keys));
             const io::Node& weights = row->second.at("weight_format");
@@ -253,6 +273,7 @@ private:
     double clock_mhz_;
     double leakage_pj_per_cycle_;
     std::vector<std::string> quoted_names_;
+    /// From each layer's first cycle, and as long as all its cycles together.
     std::vector<std::optional<Span>> layer_spans_;
     /// Grows while cycles go to the same cause.
     std::optional<Cause> cause_;

@@ -1,7 +1,10 @@
 #include "sim/runtime/findings.h"
 
+#include <algorithm>
+
 #include "sim/import/board.h"
 #include "sim/quant/search/format_search.h"
+#include "sim/runtime/limit.h"
 #include "sim/runtime/warnings.h"
 
 namespace qboard::runtime {
@@ -58,6 +61,17 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
     return row;
 }
 
+/// A layer that moves nothing has no task, and counts with the layer before it.
+std::vector<std::int64_t> stages_of_layers(const compiler::Schedule& schedule) {
+    std::vector<std::int64_t> stages;
+    for (const compiler::LayerSchedule& layer : schedule.layers) {
+        const auto stage =
+            std::ranges::upper_bound(schedule.stages, layer.task.value_or(0), {}, &compiler::Stage::end_task);
+        stages.push_back(layer.task || stages.empty() ? stage - schedule.stages.begin() : stages.back());
+    }
+    return stages;
+}
+
 void add_values(report::LayerRow& row, const Values& values, graph::LayerId id) {
     const quant::LayerQuality& quality = values.quality[id];
     row.activity.saturated = values.saturated[id] + values.saturated_weights[id];
@@ -96,11 +110,15 @@ Node report_of(const Workload& workload, const cost::BoardConfig& board, const c
                                                   {"batch", schedule.batch},
                                                   {"board", import::board_settings(board)},
                                                   {"quant", quant::resolved_settings(workload.settings)}},
-                              .load_cycles = timing.load_cycles};
+                              .batch = schedule.batch,
+                              .load_cycles = timing.load_cycles,
+                              .limit = find_limit(plan, schedule, timing)};
+    const std::vector<std::int64_t> stages = stages_of_layers(schedule);
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
         if (plan.graph.layers[id].is<graph::Input, graph::Constant>()) continue;
         report::LayerRow& row = findings.layers.emplace_back(row_of(plan, schedule, id));
         row.activity = timing.layers[id];
+        row.stage = stages[id];
         if (values != nullptr) add_values(row, *values, id);
     }
     if (values != nullptr) {
@@ -112,7 +130,8 @@ Node report_of(const Workload& workload, const cost::BoardConfig& board, const c
         add_coded_inputs(findings, *values);
         findings.warnings = values->warnings;
     }
-    for (std::string& warning : warn_of_widening(workload)) findings.warnings.push_back(std::move(warning));
+    for (const Warnings& found : {warn_of_widening(workload), warn_of_small_buffers(plan, schedule, timing)})
+        findings.warnings.insert(findings.warnings.end(), found.begin(), found.end());
     return report::make_report(findings, schedule.model);
 }
 

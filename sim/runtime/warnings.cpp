@@ -8,6 +8,8 @@
 
 #include "sim/io/text.h"
 #include "sim/quant/layer_kinds.h"
+#include "sim/report/table.h"
+#include "sim/runtime/limit.h"
 
 namespace qboard::runtime {
 namespace {
@@ -153,6 +155,27 @@ Warnings warn_of_widening(const Workload& workload) {
     Warnings warnings = warn_of_wide_operands(workload);
     if (!found.empty()) warnings.push_back(found[0] + and_others(found.size()));
     return warnings;
+}
+
+Warnings warn_of_small_buffers(const graph::Plan& plan, const compiler::Schedule& schedule, const Timing& timing) {
+    const cost::BoardConfig& board = schedule.board();
+    if (!board.quantizer.ideal || board.mac_array.overlap_folds || board.mac_array.count > 1) return {};
+    std::vector<graph::LayerId> cut;
+    std::int64_t excess = 0;
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (!plan.graph.layers[id].is<graph::Conv, graph::Dense>()) continue;
+        const auto beyond = static_cast<std::int64_t>(timing.layers[id].compute_cycles) -
+                            std::llround(least_array_cycles(plan, board, schedule.batch, id));
+        if (beyond <= 0) continue;
+        cut.push_back(id);
+        excess += beyond;
+    }
+    if (cut.empty()) return {};
+    return {
+        fmt::format("The arrays take {} cycles more than SCALE-Sim counts, because the buffers cannot hold a whole "
+                    "fold of layer {}{}; enlarge them, OfmapSramSzkB first, to get its count.",
+                    report::with_commas(excess), io::in_quotes(plan.graph.layers[cut[0]].name),
+                    cut.size() > 1 ? fmt::format(" and of {} more", cut.size() - 1) : "")};
 }
 
 }  // namespace qboard::runtime

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/runtime/workload.h"
+#include "sim/runtime/evaluation.h"
 
 // When a run should not be trusted. Each warning is for something that only the user can cure, and says how.
 namespace qboard::runtime {
@@ -24,5 +24,8 @@ Warnings warn_of_outputs(const graph::Plan& plan, const std::vector<quant::Layer
 
 /// For layers that the rules of structure made wider than a format that the user set.
 Warnings warn_of_widening(const Workload& workload);
+
+/// For a board from a SCALE-Sim file. SCALE-Sim never cuts a fold, so its count is the least that the arrays allow.
+Warnings warn_of_small_buffers(const graph::Plan& plan, const compiler::Schedule& schedule, const Timing& timing);
 
 }  // namespace qboard::runtime

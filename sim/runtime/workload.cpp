@@ -4,6 +4,7 @@
 
 #include "sim/import/board.h"
 #include "sim/import/network.h"
+#include "sim/io/presets.h"
 #include "sim/runtime/dataset.h"
 #include "sim/runtime/plan_migration.h"
 
@@ -22,10 +23,16 @@ std::pair<std::string, std::int64_t> parse_dimension(const std::string& argument
     return {argument.substr(0, equals), size};
 }
 
+bool sets_io(const RunOptions& options) {
+    const io::Node file = io::read_yaml(io::find_file_or_preset(io::PresetKind::quant, options.quant));
+    return file.merged(options.overrides.quant).find("io") != nullptr;
+}
+
 }  // namespace
 
 graph::Graph load_network(const RunOptions& options, bool for_version1_plan) {
-    import::NetworkOptions network_options{.uses_sparsity = import::enables_sparsity(options.board), .for_version1_plan = for_version1_plan};
+    import::NetworkOptions network_options{.uses_sparsity = import::enables_sparsity(options.board),
+                                           .for_version1_plan = for_version1_plan};
     for (const std::string& argument : options.dimensions) network_options.sizes.insert(parse_dimension(argument));
     network_options.data_shapes =
         shapes_of_files(options.inputs.empty() || options.has_random_inputs() ? options.calibration : options.inputs);
@@ -37,6 +44,9 @@ Workload load_workload(graph::Graph network, const RunOptions& options) {
                       .settings = quant::load_settings(options.quant, options.overrides.quant)};
     if (workload.settings.plan_version == 1 && import::is_onnx(options.network))
         workload.network = network_of_version1_plan(workload.network, workload.settings, options);
+    // SCALE-Sim knows no floats, so a topology's layers read and write codes.
+    if (import::is_topology(options.network) && !workload.settings.saved_plan && !sets_io(options))
+        workload.settings.io = quant::Handover::codes;
     workload.declared = quant::declare(workload.network, workload.settings);
     const io::Node* activations = options.overrides.quant.find("activations");
     workload.sets_activation_format = activations != nullptr && activations->find("format") != nullptr;

@@ -8,6 +8,8 @@ import pytest
 ROWS, COLS, SCRATCHPAD = "board.mac_array.rows", "board.mac_array.cols", "board.scratchpad.size_kib"
 TOTALS = ["cycles", "latency_us", "macs", "utilization", "energy_uj", "area_mm2"]
 TOTALS += ["dram_read_bytes", "dram_write_bytes", "weight_bytes", "load_cycles"]
+LATER_TOTALS = ["samples_per_s", "power_mw", "tops_per_w", "limit_cycles", "peak_scratchpad_bytes"]
+LATER_TOTALS += ["dram_bus_bytes", "flash_read_bytes"]
 
 
 def settings_of(row):
@@ -15,7 +17,9 @@ def settings_of(row):
 
 
 def assert_same_totals(row, report):
-    assert {key: float(row[key]) for key in TOTALS} == {key: report[key] for key in TOTALS}
+    keys = TOTALS + LATER_TOTALS
+    assert {key: float(row[key]) for key in keys} == {key: report[key] for key in keys}
+    assert row["warnings"] == " ".join(report["warnings"])
 
 
 def test_each_row_is_the_run_of_its_point(qboard):
@@ -28,8 +32,10 @@ def test_each_row_is_the_run_of_its_point(qboard):
         *TOTALS,
         "cycles_per_sample",
         "energy_per_sample_uj",
+        *LATER_TOTALS,
         "pareto",
         "reason",
+        "warnings",
     ]
     assert [(row["network"], row["batch"]) for row in rows[::2]] == [(n, b) for n in axes["network"] for b in "13"]
     for row in rows:
@@ -41,6 +47,23 @@ def test_a_batch_axis_is_judged_for_each_sample(qboard):
     one, four = qboard.sweep({"network": "net.yaml", "axes": {"batch": [1, 4]}})
     assert float(four["cycles_per_sample"]) == int(four["cycles"]) / 4
     assert (one["pareto"], four["pareto"]) == ("0", "1")
+
+
+def test_rates_are_objectives_and_constraints(qboard):
+    """A faster clock gives more samples a second, and takes more power."""
+    sweep = {"network": "net.yaml", "set": {"board.dram.part": "ideal"}, "axes": {"board.clock_mhz": [100, 200, 400]}}
+    rows = qboard.sweep(sweep | {"objectives": ["samples_per_s"]})
+    assert [row["pareto"] for row in rows] == ["0", "0", "1"]
+    assert [row["pareto"] for row in qboard.sweep(sweep | {"objectives": ["power_mw"]})] == ["1", "0", "0"]
+    budget = {"power_mw": {"max": float(rows[1]["power_mw"])}}
+    rows = qboard.sweep(sweep | {"objectives": ["tops_per_w"], "constraints": budget})
+    assert [(row["status"], row["pareto"]) for row in rows] == [("ok", "0"), ("ok", "1"), ("infeasible", "0")]
+
+
+def test_a_sweep_passes_on_the_warnings_of_its_points(qboard, demo):
+    path = qboard.write("sweep.yaml", demo | {"axes": {"quant.activations.format": ["int8", "Q8.7"]}})
+    assert "Input 'input' mostly saturates" in qboard("sweep", path, "--out", "out")
+    assert [bool(row["warnings"]) for row in qboard.rows("out/results.csv")] == [False, True]
 
 
 def test_values_are_computed_once_for_each_quantization(qboard, demo):
