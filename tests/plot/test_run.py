@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ def demo(simulate, root):
 
 
 def test_every_figure_is_embedded_and_saved_twice(demo):
-    assert demo.figures() == ["timeline", "cycles", "roofline", "energy", "energy_by_layer", "formats"]
+    assert demo.figures() == ["timeline", "cycles", "roofline", "without_macs", "energy", "energy_by_layer", "formats"]
     for name in [*demo.figures(), "overview"]:
         assert (demo.folder / "figures" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
         assert demo.labels(name)
@@ -45,6 +46,36 @@ def test_the_page_gives_the_figures_of_the_report(demo):
     assert f"Lowest: {worst['name']}, {worst['sqnr_db']:.1f} dB" in demo.labels("formats")
     assert {"1,024 MACs a cycle", "DRAM: 25.6 bytes a cycle", "fc"} <= set(demo.labels("roofline"))
     assert any(label.startswith("MAC array") and label.endswith("busy") for label in demo.labels("timeline"))
+
+
+def test_stages_and_layers_without_macs_are_drawn(demo):
+    report = json.loads((demo.folder / "report.json").read_text())
+    layers = report["layers"]
+    assert demo.column("Stage") == [str(layer["stage"]) for layer in layers]
+    assert f"{layers[-1]['stage'] + 1} stage" in " ".join(demo.labels("timeline"))
+    share = sum(layer["cycles"] for layer in layers if not layer["macs"]) / report["cycles"]
+    assert f"Layers without MACs: {share:.1%} of the cycles" in demo.labels("without_macs")
+    assert f"{report['cycles'] / report['limit_cycles']:.2f}×" in demo.text
+
+
+def test_a_stage_of_many_layers_and_its_scratchpad_are_drawn(demo, tmp_path):
+    report = json.loads((demo.folder / "report.json").read_text())
+    for index, layer in enumerate(report["layers"]):
+        layer |= {"stage": min(index // 5, 1), "scratchpad_bytes": 1000 * (index + 1)}
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    page = plot(tmp_path)
+    assert {"2 stages", "5 layers", "all 256"} <= set(page.labels("timeline"))
+    assert page.column("Scratchpad (bytes)")[:2] == ["1,000", "2,000"]
+
+
+def test_warnings_are_on_the_page(simulate):
+    page = plot(simulate("run", "gpt2_decode", "--set", "quant.activations.format=int4"))
+    assert "ran in int16" in "".join(page.text)
+
+
+def test_the_first_releases_results_are_drawn(root, tmp_path):
+    for name, figure in ("run", "timeline"), ("sweep", "heat_map_cycles"):
+        assert figure in plot(shutil.copytree(root / "tests/releases/version1" / name, tmp_path / name)).figures()
 
 
 def test_names_stay_text(simulate, tmp_path):

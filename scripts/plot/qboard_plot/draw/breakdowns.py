@@ -20,7 +20,7 @@ from qboard_plot.draw.style import (
     swatches,
 )
 from qboard_plot.read.run import Layer, Run, add_up
-from qboard_plot.text import in_words, number, percent, quantity
+from qboard_plot.text import in_words, number, percent, quantity, shorten
 
 _FOLDED = " Repeated layers share a bar: ×12 is the sum of twelve."
 
@@ -29,8 +29,10 @@ def joules(microjoules: float) -> str:
     return quantity(microjoules * 1e-6, "J")
 
 
-def _bars(axes: Axes, rows: list[tuple[str, dict[str, float]]], write: Callable[[float], str]) -> list[str]:
-    """One stacked bar a row, with its sum and share at its end. Returns the keys that appear."""
+def _bars(
+    axes: Axes, rows: list[tuple[str, dict[str, float]]], write: Callable[[float], str], whole: float = 0
+) -> list[str]:
+    """One stacked bar a row, with its sum, and its share of `whole` or of all rows. Returns the keys that appear."""
     keys = [key for key, total in add_up(parts for _, parts in rows).items() if total > 0]
     places, ends = np.arange(len(rows)), np.zeros(len(rows))
     for key in keys:
@@ -39,7 +41,7 @@ def _bars(axes: Axes, rows: list[tuple[str, dict[str, float]]], write: Callable[
         ends = ends + lengths
     longest = ends.max(initial=0) or 1
     for place, ((label, _), end) in enumerate(zip(rows, ends, strict=True)):
-        note = f"\N{NO-BREAK SPACE}{write(end)} · {percent(end, ends.sum())}"
+        note = f"\N{NO-BREAK SPACE}{write(end)} · {percent(end, whole or ends.sum())}"
         axes.text(end, place, note, va="center", fontsize=SMALL, color=MUTED, in_layout=False)
         axes.text(
             -0.008,
@@ -77,6 +79,33 @@ def cycles_by_layer(run: Run) -> Picture:
         "A cycle is compute while the layer's main unit works. Any other cycle is named by what the layer waits for."
     )
     return render(figure, "cycles", title, caption + note)
+
+
+def layers_without_macs(run: Run) -> list[Picture]:
+    """What the roofline cannot show. Nothing if no such layer takes a cycle."""
+    types: dict[str, list[Layer]] = {}
+    for layer in run.layers:
+        if layer.cycles and not layer.macs:
+            types.setdefault(layer.type, []).append(layer)
+    if not types:
+        return []
+    rows = [
+        (f"{shorten(name)} ×{len(layers)}", add_up(layer.causes for layer in layers)) for name, layers in types.items()
+    ]
+    rows.sort(key=lambda row: -sum(row[1].values()))
+    figure = new_figure(1.2 + 0.19 * max(len(rows), 4))
+    axes = figure.subplots()
+    keys = _bars(axes, rows, quantity, run.cycles)
+    share = percent(sum(sum(parts.values()) for _, parts in rows), run.cycles)
+    axes.set_title(f"Layers without MACs: {share} of the cycles")
+    axes.grid(axis="x")
+    set_ticks(axes.xaxis, quantity)
+    figure.legend(handles=swatches(keys), loc="outside lower center", ncols=len(keys))
+    caption = (
+        "The layers that the roofline leaves out, by type, with their shares of the whole run. "
+        "A fused layer has only the cycles that remain after its product."
+    )
+    return [render(figure, "without_macs", "Layers without MACs", caption)]
 
 
 def energy_by_layer(run: Run) -> Picture:

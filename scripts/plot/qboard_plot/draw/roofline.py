@@ -20,7 +20,7 @@ from qboard_plot.draw.style import (
     swatches,
 )
 from qboard_plot.read.run import Layer, Run
-from qboard_plot.text import number, shorten
+from qboard_plot.text import in_words, number, shorten
 
 _MOST_LABELS = 10
 
@@ -36,11 +36,11 @@ def _draw_roofs(axes: Axes, peaks: list[float], bandwidth: float | None) -> None
         axes.annotate(label, (right, peak), (0, 3), textcoords="offset points", ha="right", fontsize=SMALL, color=MUTED)
 
 
-def _name_slope(axes: Axes, bandwidth: float) -> None:
+def _name_slope(axes: Axes, bandwidth: float, memory: str) -> None:
     start = max(axes.get_xlim()[0], axes.get_ylim()[0] / bandwidth) * 1.1
     low, high = axes.transData.transform([(start, start * bandwidth), (start * 2, start * 2 * bandwidth)])
     axes.annotate(
-        f"DRAM: {number(bandwidth, 3)} bytes a cycle",
+        f"{in_words(memory.lower())}: {number(bandwidth, 3)} bytes a cycle",
         (start, start * bandwidth),
         (0, 7),
         textcoords="offset points",
@@ -105,7 +105,7 @@ def draw_roofline(axes: Axes, run: Run) -> Callable[[], None]:
             linewidths=0.4,
             zorder=3,
         )
-    axes.set(xlabel="MACs per byte of DRAM traffic", ylabel="MACs a cycle")
+    axes.set(xlabel=f"MACs per byte of {run.main_memory} traffic", ylabel="MACs a cycle")
     axes.grid()
     set_log_ticks(axes.xaxis)
     set_log_ticks(axes.yaxis)
@@ -114,7 +114,7 @@ def draw_roofline(axes: Axes, run: Run) -> Callable[[], None]:
 
     def add_labels() -> None:
         if bandwidth:
-            _name_slope(axes, bandwidth)
+            _name_slope(axes, bandwidth, run.main_memory)
         places = {id(layer): (float(a), float(b)) for layer, a, b in zip(layers, x, y, strict=True)}
         along = np.geomspace(left, right, 120)
         roofs = [np.c_[along, np.minimum(along * (bandwidth or np.inf), peak)] for peak in peaks]
@@ -130,6 +130,7 @@ def roofline(run: Run) -> Picture:
     add_labels()
     caption = (
         "One point for each layer with MACs, larger the longer it runs; those that lose the most cycles are named. "
-        "A triangle never touches DRAM. A layer can pass the slope if its data arrived while an earlier layer ran."
+        f"A triangle never touches {run.main_memory}. "
+        "A layer can pass the slope if its data arrived while an earlier layer ran."
     )
     return render(figure, "roofline", "Roofline", caption)

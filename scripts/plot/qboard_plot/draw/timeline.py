@@ -1,15 +1,19 @@
 """The run from its first cycle to its last."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.patches import StepPatch
+from matplotlib.patches import Patch, StepPatch
 
 from qboard_plot.arrays import Floats
 from qboard_plot.draw.labels import spaced
 from qboard_plot.draw.style import (
     INK,
     MUTED,
+    SMALL,
     Picture,
     add_boxes,
     color_of,
@@ -20,13 +24,16 @@ from qboard_plot.draw.style import (
 )
 from qboard_plot.read.run import Run, add_up
 from qboard_plot.read.trace import Trace
-from qboard_plot.text import in_words, number, percent, quantity, shorten, width
+from qboard_plot.text import count, in_words, number, percent, quantity, shorten, width
 
 _MOST_TYPES = 6
 _NAME_GAP = 1 / 44
 _LANE_INCHES = 0.18
 _CAUSES_INCHES = 1.1
 _DRAM_INCHES = 0.8
+_SCRATCHPAD_INCHES = 0.6
+_WITH_MACS = (MUTED, "#9aa5b1")
+_WITHOUT_MACS = ("#b5651d", "#e3b587")
 
 
 def _edges(run: Run) -> Floats:
@@ -66,14 +73,45 @@ def _draw_layers(axes: Axes, run: Run) -> None:
     shares = [percent(np.diff(edges)[members].sum(), edges[-1]) for members in lanes.values()]
     _name_lanes(axes, [f"{shorten(name, 18)}: {share}" for name, share in zip(lanes, shares, strict=True)])
     for lane, members in enumerate(lanes.values()):
-        for turn, color in enumerate((MUTED, "#9aa5b1")):
-            chosen = np.array(members[turn::2], dtype=int)
-            add_boxes(axes, edges[chosen], edges[chosen + 1], lane - 0.4, lane + 0.4, color)
+        for has_macs, colors in ((True, _WITH_MACS), (False, _WITHOUT_MACS)):
+            alike = [index for index in members if (run.layers[index].macs > 0) == has_macs]
+            for turn, color in enumerate(colors):
+                chosen = np.array(alike[turn::2], dtype=int)
+                add_boxes(axes, edges[chosen], edges[chosen + 1], lane - 0.4, lane + 0.4, color)
     top = axes.secondary_xaxis("top")
     top.set_xticks(
         list(names), list(names.values()), rotation=50, ha="left", va="center", rotation_mode="anchor", color=INK
     )
     top.spines[:].set_visible(False)
+
+
+def _has_stages(run: Run) -> bool:
+    return run.layers[0].stage is not None
+
+
+def _has_scratchpad(run: Run) -> bool:
+    return any(layer.scratchpad_bytes for layer in run.layers)
+
+
+def _draw_stages(axes: Axes, run: Run) -> None:
+    """A box for each stage, with the number of its layers if there is room."""
+    edges, stages = _edges(run), run.stages
+    _name_lanes(axes, [count(len(stages), "stage")])
+    starts, ends = edges[[stage.start for stage in stages]], edges[[stage.stop for stage in stages]]
+    for turn, color in enumerate(("#b8cce4", "#dde7f3")):
+        add_boxes(axes, starts[turn::2], ends[turn::2], -0.4, 0.4, color)
+    for stage, start, end in zip(stages, starts, ends, strict=True):
+        if len(stage) > 1 and end - start > edges[-1] / 60:
+            label = count(len(stage), "layer") if end - start > edges[-1] / 15 else str(len(stage))
+            axes.text((start + end) / 2, 0.05, label, ha="center", va="center", fontsize=SMALL - 1, in_layout=False)
+
+
+def _draw_scratchpad(axes: Axes, run: Run) -> None:
+    kib, size = np.array([layer.scratchpad_bytes or 0 for layer in run.layers]) / 1024, run.scratchpad_bytes / 1024
+    axes.add_artist(StepPatch(kib, _edges(run), color=color_of("scratchpad"), linewidth=0))
+    axes.axhline(size, color=MUTED, linewidth=0.7, linestyle=(0, (4, 3)))
+    axes.set(ylim=(0, 1.08 * size), ylabel="Scratchpad\nin use, KiB")
+    axes.set_yticks([0, size], ["0", f"all {number(size)}"])
 
 
 def _draw_causes(axes: Axes, run: Run) -> None:
@@ -98,11 +136,16 @@ def _draw_causes(axes: Axes, run: Run) -> None:
     )
     axes.set(ylim=(0, 1), yticks=[0, 0.5, 1], ylabel="Share of the\nlayer's cycles")
     set_ticks(axes.yaxis, lambda share: f"{share:.0%}")
-    axes.figure.legend(handles=[*swatches(causes), line], loc="outside lower center", ncols=len(causes) + 1)
+    handles = [*swatches(causes), line]
+    if any(layer.cycles and not layer.macs for layer in run.layers):
+        handles.append(Patch(color=_WITHOUT_MACS[0], label="Layer without MACs"))
+    axes.figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
 
 
 def _is_whole(run: Run, trace: Trace) -> bool:
     """A trace can be limited to chosen layers."""
+    if not run.dram_bytes:
+        return bool(np.mean(sum(trace.busy.values()) > 0) > 0.99)
     return bool((trace.read_bytes + trace.written_bytes) @ np.diff(trace.edges) >= 0.999 * run.dram_bytes)
 
 
@@ -130,24 +173,34 @@ def _draw_dram(axes: Axes, run: Run, trace: Trace) -> None:
         axes.set_yticks([0, peak], ["0", f"peak {number(peak, 3)}"])
 
 
-def _panel_inches(run: Run) -> list[float]:
-    traced = [_LANE_INCHES * len(run.trace.busy), _DRAM_INCHES] if run.trace else []
-    return [_LANE_INCHES * max(len(_type_lanes(run)), 1), _CAUSES_INCHES, *traced]
+def _panels(run: Run) -> list[tuple[float, Callable[[Axes, Run], None]]]:
+    """From the top, the height of each panel in inches, and what draws it."""
+    panels: list[tuple[float, Callable[[Axes, Run], None]]] = [
+        (_LANE_INCHES * max(len(_type_lanes(run)), 1), _draw_layers)
+    ]
+    if _has_stages(run):
+        panels.append((_LANE_INCHES, _draw_stages))
+    panels.append((_CAUSES_INCHES, _draw_causes))
+    if _has_scratchpad(run):
+        panels.append((_SCRATCHPAD_INCHES, _draw_scratchpad))
+    if run.trace:
+        panels.append((_LANE_INCHES * len(run.trace.busy), partial(_draw_units, trace=run.trace)))
+        if run.main_memory == "DRAM":
+            panels.append((_DRAM_INCHES, partial(_draw_dram, trace=run.trace)))
+    return panels
 
 
 def timeline_inches(run: Run) -> float:
-    return sum(_panel_inches(run)) + 1.4 + 0.055 * max(map(width, _names(run).values()), default=0)
+    panels = sum(inches + 0.1 for inches, _ in _panels(run))
+    return panels + 1.2 + 0.055 * max(map(width, _names(run).values()), default=0)
 
 
 def draw_timeline(figure: Figure | SubFigure, run: Run) -> None:
-    heights = _panel_inches(run)
+    heights, painters = zip(*_panels(run), strict=True)
     panels = figure.subplots(len(heights), 1, sharex=True, height_ratios=heights)
     panels[0].set_xlim(0, _edges(run)[-1] or 1)
-    _draw_layers(panels[0], run)
-    _draw_causes(panels[1], run)
-    if run.trace:
-        _draw_units(panels[2], run, run.trace)
-        _draw_dram(panels[3], run, run.trace)
+    for panel, draw in zip(panels, painters, strict=True):
+        draw(panel, run)
     for panel in panels[:-1]:
         panel.tick_params(axis="x", length=0)
     panels[-1].set_xlabel("Cycle")
@@ -159,6 +212,8 @@ def timeline(run: Run) -> Picture:
     draw_timeline(figure, run)
     figure.suptitle("Timeline", x=0.01, ha="left", fontsize=11, fontweight="bold")
     caption = "Layers in running order, a lane for each type, and what each one's cycles went to. "
+    if _has_stages(run):
+        caption += "The layers of a stage run interleaved, and are drawn here one after another. "
     if run.trace:
         caption += "Below, from the trace: the share of time that each unit has a command, and the DRAM's traffic."
     else:

@@ -38,5 +38,6 @@ class Page:
     pictures: list[Picture]
     tables: list[Table]
     notice: str = ""
+    warnings: list[str] = field(default_factory=list)
     overview: Picture | None = None  # saved and linked, but not shown: it repeats the page
     settings: dict[str, str] = field(default_factory=dict)

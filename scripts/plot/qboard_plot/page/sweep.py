@@ -62,6 +62,7 @@ def _point_table(sweep: Sweep) -> Table:
             Column(in_words(name), ["" if math.isnan(value) else total(name, value) for value in points[name]])
         )
     columns.append(Column("Reason", points["reason"].tolist(), is_numeric=False))
+    columns.append(Column("Warnings", points["warnings"].tolist(), is_numeric=False))
     return Table(
         "Points", [column for column in columns if any(column.cells)], frozenset(range(points["pareto"].sum()))
     )
@@ -90,6 +91,13 @@ def _notice(sweep: Sweep) -> str:
     return notice
 
 
+def _warnings(sweep: Sweep) -> list[str]:
+    warned = sweep.feasible["warnings"][lambda warnings: warnings != ""]
+    return (
+        [f"{len(warned):,} of the points have warnings. At #{warned.index[0]}: {warned.iloc[0]}"] if len(warned) else []
+    )
+
+
 def sweep_page(sweep: Sweep) -> Page:
     axes = [f"{axis} ({count(sweep.points[axis].nunique(), 'value')})" for axis in sweep.axes]
     return Page(
@@ -99,4 +107,5 @@ def sweep_page(sweep: Sweep) -> Page:
         pictures=_pictures(sweep),
         tables=[*_reason_tables(sweep), _point_table(sweep)],
         notice=_notice(sweep),
+        warnings=_warnings(sweep),
     )

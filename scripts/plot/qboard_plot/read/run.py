@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from qboard_plot.read.fields import Field, InputError, read_versioned
@@ -36,6 +37,17 @@ class Layer:
     sqnr_db: float | None
     saturated: float | None
     roofline: RooflinePoint | None
+    flash_read_bytes: float
+    stage: float | None  # None in the first release's reports, as is the next
+    scratchpad_bytes: float | None
+
+
+@dataclass(frozen=True)
+class Limit:
+    """What no schedule can beat on the board."""
+
+    cycles: float
+    largest_cause: str
 
 
 @dataclass(frozen=True)
@@ -54,6 +66,27 @@ class Run:
     accuracy: tuple[float, float] | None  # correct, samples
     layers: list[Layer]
     trace: Trace | None
+    scratchpad_bytes: float
+    limit: Limit | None  # None in the first release's reports
+    warnings: list[str]
+
+    @property
+    def main_memory(self) -> str:
+        return "flash" if self.settings.get("board.dram.part") == "none" else "DRAM"
+
+    @property
+    def flash_bytes(self) -> float:
+        return sum(layer.flash_read_bytes for layer in self.layers)
+
+    @property
+    def stages(self) -> list[range]:
+        """The positions of the layers that run together."""
+        starts = [
+            index
+            for index, layer in enumerate(self.layers)
+            if index == 0 or layer.stage is None or layer.stage != self.layers[index - 1].stage
+        ]
+        return [range(start, stop) for start, stop in pairwise([*starts, len(self.layers)])]
 
     @property
     def causes(self) -> dict[str, float]:
@@ -104,7 +137,17 @@ def _layer(field: Field) -> Layer:
         sqnr_db=field["sqnr_db"].number() if field["sqnr_db"] else None,
         saturated=field["saturated"].amount() if field["saturated"] else None,
         roofline=_roofline_point(field["roofline"]),
+        flash_read_bytes=field["flash_read_bytes"].amount() if field["flash_read_bytes"] else 0,
+        stage=field["stage"].amount() if field["stage"] else None,
+        scratchpad_bytes=field["scratchpad_bytes"].amount() if field["scratchpad_bytes"] else None,
     )
+
+
+def _limit(root: Field) -> Limit | None:
+    if not root["limit_cycles"] or root["limit_cycles"].amount() == 0:
+        return None
+    cause = root["limit"]["largest_cause"]
+    return Limit(root["limit_cycles"].amount(), cause.text() if cause else "")
 
 
 def read_run(path: Path) -> Run:
@@ -130,4 +173,7 @@ def read_run(path: Path) -> Run:
         accuracy=(accuracy["correct"].amount(), accuracy["samples"].amount()) if accuracy else None,
         layers=layers,
         trace=read_trace(path.parent, root["cycles"].amount(), root["config"]["board"]["clock_mhz"].positive()),
+        scratchpad_bytes=1024 * root["config"]["board"]["scratchpad"]["size_kib"].positive(),
+        limit=_limit(root),
+        warnings=[warning.text() for warning in root["warnings"].elements()] if root["warnings"] else [],
     )

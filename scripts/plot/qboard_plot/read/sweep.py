@@ -26,8 +26,15 @@ _TOTALS = (
     "load_cycles",
     "cycles_per_sample",
     "energy_per_sample_uj",
+    "samples_per_s",
+    "power_mw",
+    "tops_per_w",
+    "limit_cycles",
+    "peak_scratchpad_bytes",
+    "dram_bus_bytes",
+    "flash_read_bytes",
 )
-_OWN_COLUMNS = (*_TOTALS, "status", "pareto", "reason")
+_OWN_COLUMNS = (*_TOTALS, "status", "pareto", "reason", "warnings")
 # The simulator puts an apostrophe before text that a spreadsheet would run.
 _SPREADSHEET_GUARD = re.compile(r"^'(?=\s*[=+\-@])")
 
@@ -50,7 +57,7 @@ class Constraint:
 
 @dataclass(frozen=True)
 class Sweep:
-    """`points` is indexed by row, from 1. Axes, status and reason are text, totals floats, and pareto a bool."""
+    """`points` is indexed by row, from 1. Totals are floats, pareto a bool, and the rest text."""
 
     name: str
     axes: list[str]
@@ -126,7 +133,9 @@ def _parse_points(path: Path, cells: pd.DataFrame, totals: list[str]) -> pd.Data
     is_ok = status == "ok"
     pareto = pd.to_numeric(cells["pareto"], errors="coerce")
     _require(path, cells["pareto"], pareto.isin([0, 1]) | ~is_ok, "0 or 1")
-    points = cells.assign(status=status, pareto=is_ok & (pareto == 1), reason=cells.get("reason", ""))
+    points = cells.assign(
+        status=status, pareto=is_ok & (pareto == 1), reason=cells.get("reason", ""), warnings=cells.get("warnings", "")
+    )
     for name in totals:
         values = pd.to_numeric(cells[name], errors="coerce").astype(float)
         is_fraction = name in _FRACTIONS
