@@ -50,7 +50,8 @@ double apply(const UnaryFunction& function, double value) {
         case UnaryKind::abs:
             return std::abs(x);
         case UnaryKind::power:
-            return std::pow(x + beta, alpha);
+            // Unlike a square root, `pow` gives a number for minus infinity.
+            return alpha == 0.5 && x == -HUGE_VAL ? NAN : std::pow(x + beta, alpha);
     }
     return x;
 }

@@ -23,6 +23,7 @@ class Tensor:
     is_exact: bool = True
     # No float arithmetic leads to it, so it must be exact in any format.
     is_logical: bool = True
+    reads_inputs: bool = True
 
 
 class RandomGraph:
@@ -41,7 +42,7 @@ class RandomGraph:
             self.inputs[name] = value
             self.tensors.append(Tensor(name, value))
         steps = [self.compare, self.select, self.select, self.combine, self.combine, self.function, self.reduce]
-        steps += [self.move, self.move, self.cast, self.multiply, self.use_size]
+        steps += [self.move, self.move, self.cast, self.multiply, self.use_size, self.slide, self.stretch]
         wanted = len(self.inputs) + self.choose([2, 4, 6, 9])
         while len(self.tensors) < wanted:
             self.choose(steps)(self.recent())
@@ -73,7 +74,7 @@ class RandomGraph:
 
     def constant(self, value):
         self.constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self.constants)}"))
-        return Tensor(self.constants[-1].name, np.asarray(value))
+        return Tensor(self.constants[-1].name, np.asarray(value), reads_inputs=False)
 
     def partner(self, x):
         """An operand of the same type: another tensor, a number, or a row."""
@@ -104,7 +105,7 @@ class RandomGraph:
         is_short = not is_float or bool(np.all((finite == np.round(finite)) & (np.abs(finite) < 2**20)))
         is_exact = is_short and not rounds and all(each.is_exact for each in operands)
         is_logical = not (is_float and (rounds or computes)) and all(each.is_logical for each in operands)
-        self.tensors.append(Tensor(name, value, is_exact, is_logical))
+        self.tensors.append(Tensor(name, value, is_exact, is_logical, any(each.reads_inputs for each in operands)))
         return self.tensors[-1]
 
     def compare(self, x):
@@ -134,7 +135,7 @@ class RandomGraph:
         if operator == "Div":
             # qboard keeps no sign on a zero, and onnxruntime's integer division by zero is an error.
             if x.value.dtype == np.float32 and other.is_exact:
-                self.add("Div", x, self.add("Abs", other), rounds=True)
+                self.add("Div", x, self.add("Abs", other, computes=True), rounds=True)
         elif operator in ("Max", "Min") or self.is_tame(x, other):
             self.add(operator, *self.choose([(x, other), (other, x)]), computes=True)
 
@@ -202,6 +203,35 @@ class RandomGraph:
         if self.chance(0.5):
             other = self.add("Transpose", x, perm=[*range(x.value.ndim - 2), x.value.ndim - 1, x.value.ndim - 2])
         self.add("MatMul", x, other, computes=True)
+
+    def slide(self, x):
+        if x.value.dtype != np.float32 or x.value.ndim != 3 or not self.is_tame(x):
+            return
+        kernel, operator = self.choose([1, 2, 3]), self.choose(["Conv", "MaxPool", "AveragePool"])
+        window = {"kernel_shape": [kernel], "strides": [self.choose([1, 2])], "pads": [kernel // 2, 0]}
+        if operator == "Conv":
+            weights = self.constant(np.float32(self.random.choice(FLOATS, (2, x.value.shape[1], kernel))))
+            self.add("Conv", x, weights, computes=True, **window)
+        elif operator == "AveragePool":
+            self.add(operator, x, rounds=True, **window)
+        # onnxruntime's maximum starts from the lowest float, and keeps or drops NaN by its position.
+        elif np.all(x.value > -np.inf):
+            self.add(operator, x, computes=True, **window)
+
+    def stretch(self, x):
+        counts = np.ones(x.value.ndim, np.int64)
+        if x.value.ndim == 0:
+            return
+        counts[self.axis_of(x)] = 2
+        kind = self.random.integers(3)
+        if kind == 0:
+            self.add("Tile", x, self.constant(counts))
+        elif kind == 1:
+            self.add("Expand", x, self.constant(self.choose([counts, [2, *x.value.shape]])))
+        else:
+            scales = np.float32(np.where(counts == 2, self.choose([2, 1 / 3, 0.6, 1.2, 1.5]), 1))
+            rounding = self.choose(["floor", "ceil", "round_prefer_floor", "round_prefer_ceil"])
+            self.add("Resize", x, self.constant(np.float32([])), self.constant(scales), nearest_mode=rounding)
 
     def use_size(self, x):
         """Brings an axis's size, or the positions along it, into the arithmetic."""

@@ -77,6 +77,7 @@ SELECTIONS = {
     "is_nan": "c = IsNaN(x) y = Where(c, inf, x)",
     "at_least": "c = GreaterOrEqual(x, inf) y = Where(c, zero, nan)",
     "truth": "c = Cast<to=9>(x) y = Where(c, nan, zero)",
+    "root": "y = Sqrt(x)",
     "maximum": "y = Max(zero, x)",
     "running_sum": "y = CumSum(x, one)",
 }
@@ -86,7 +87,7 @@ SELECTIONS = {
 def test_nan_and_infinity_are_selected_and_compared(qboard, name):
     model = model_of(f"""(float[N,8] x) => (float[N,8] y)
         <float zero = {{0}}, float nan = {{nan}}, float inf = {{inf}}, int64 one = {{1}}> {{ {SELECTIONS[name]} }}""")
-    x = np.float32([[1, -1, 0, 1e-40, 2, np.inf, -np.inf, np.nan]])
+    x = np.float32([[1, -1, 0, 2.0**-140, 4, np.inf, -np.inf, np.nan]])
     check_whole(qboard, model, {"x": x}, tolerance=0)
 
 

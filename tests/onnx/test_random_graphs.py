@@ -52,7 +52,8 @@ def test_random_graphs_agree_with_onnxruntime(qboard):
     ran, failures = 0, []
     for seed in range(FIRST, FIRST + COUNT):
         graph = RandomGraph(seed)
-        computed = graph.tensors[len(graph.inputs) :]
+        # qboard writes a constant output once for each sample.
+        computed = [tensor for tensor in graph.tensors[len(graph.inputs) :] if tensor.reads_inputs]
         read = {name for node in graph.nodes for name in node.input}
         logical = [tensor for tensor in computed if tensor.is_logical and tensor.value.dtype.kind != "f"]
         try:

@@ -217,6 +217,8 @@ private:
             };
             if (std::ranges::count_if(input.dimensions, is_in_batch) > 1) return false;
         }
+        // What is refused for one sample may still run on the whole file, or be refused there for its true cause.
+        if (reading.samples && !try_batch_(trial_of(batch, reading.sizes, 1, false))) return false;
         const BatchTrial first = trial_of(batch, reading.sizes, 2, true);
         const auto two = try_batch_(first);
         const auto three = try_batch_(trial_of(batch, reading.sizes, 3, true));

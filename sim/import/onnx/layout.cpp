@@ -9,6 +9,8 @@ namespace {
 Value moved(Emitter& emitter, const Value& source, graph::Layer layer, Shape shape) {
     Value result = emitter.add(std::move(layer), source.type, std::move(shape));
     result.quantization = source.quantization;
+    // The layer of codes holds the values that they stand for.
+    if (source.holds_codes()) emitter.builder[result.layer].integer_type = nullptr;
     return result;
 }
 
