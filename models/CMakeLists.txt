@@ -6,7 +6,7 @@ qboard_folder_library(common PUBLIC qboard_numeric)
 # Its SystemC module, FOLDER/FOLDER.cpp, goes into qboard_units with the memories' modules.
 file(GLOB modules CONFIGURE_DEPENDS memory/sram.cpp memory/*_memory.cpp)
 qboard_folder_library(memory WITHOUT ${modules} PUBLIC qboard_common)
-qboard_find_units(units ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+qboard_find_units(units ${PROJECT_BINARY_DIR}/generated ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(unit IN LISTS units)
     set(module ${CMAKE_CURRENT_SOURCE_DIR}/${unit}/${unit}.cpp)
     qboard_folder_library(${unit} WITHOUT ${module} PUBLIC qboard_memory)

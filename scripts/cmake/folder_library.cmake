@@ -22,11 +22,12 @@ function(qboard_folder_library folder)
     qboard_library(${folder} "${sources}" PUBLIC ${given_PUBLIC} PRIVATE ${given_PRIVATE})
 endfunction()
 
-# Sets `result` to the units' folders under `models`, which are those with a commands.h. Under `generated`, writes the
-# header that includes all of their modules.
-function(qboard_find_units result models generated)
-    file(GLOB units RELATIVE ${models} CONFIGURE_DEPENDS ${models}/*/commands.h)
-    list(TRANSFORM units REPLACE "/commands.h" "")
+# Sets `result` to the units' folders in the further arguments, which are those with a commands.h. Under `generated`,
+# writes the header that includes all of their modules.
+function(qboard_find_units result generated)
+    list(TRANSFORM ARGN APPEND /*/commands.h OUTPUT_VARIABLE patterns)
+    file(GLOB units CONFIGURE_DEPENDS ${patterns})
+    list(TRANSFORM units REPLACE "^.*/([^/]+)/commands.h$" "\\1")
     list(TRANSFORM units REPLACE "^(.+)$" "#include \"models/\\1/\\1.h\"\n" OUTPUT_VARIABLE includes)
     string(JOIN "" text "#pragma once\n" ${includes})
     file(CONFIGURE OUTPUT ${generated}/models/board/unit_modules.h CONTENT "${text}")

@@ -1,0 +1,40 @@
+# Follows "Adding a unit" in the manual: a second models/ holds the example's folder, and copies of the headers to which
+# the manual's diff adds lines. It comes first among the include paths.
+set(source ${PROJECT_SOURCE_DIR}/models)
+set(overlay ${CMAKE_CURRENT_BINARY_DIR}/overlay)
+set(example ${PROJECT_SOURCE_DIR}/docs/units/checksum_unit)
+file(MAKE_DIRECTORY ${overlay}/models)
+file(CREATE_LINK ${example} ${overlay}/models/checksum_unit SYMBOLIC)
+
+set(manual ${PROJECT_SOURCE_DIR}/docs/architecture.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual} ${source}/isa/unit_table.h ${source}/cost/config.h)
+file(READ ${manual} text)
+# Each hunk is a line that the header has, and one to put after it.
+set(hunk " ([^\n]*)\n\\+([^\n]*)\n")
+string(REGEX MATCH "```diff\n--- models/isa/unit_table.h\n${hunk}${hunk}--- models/cost/config.h\n${hunk}```" diff "${text}")
+if(NOT diff)
+    message(FATAL_ERROR "${manual} has lost the three lines that add a unit")
+endif()
+file(READ ${source}/isa/unit_table.h table)
+file(READ ${source}/cost/config.h config)
+string(REPLACE "${CMAKE_MATCH_1}\n" "${CMAKE_MATCH_1}\n${CMAKE_MATCH_2}\n" table "${table}")
+string(REPLACE "${CMAKE_MATCH_3}\n" "${CMAKE_MATCH_3}\n${CMAKE_MATCH_4}\n" table "${table}")
+string(REPLACE "${CMAKE_MATCH_5}\n" "${CMAKE_MATCH_5}\n${CMAKE_MATCH_6}\n" config "${config}")
+file(CONFIGURE OUTPUT ${overlay}/models/isa/unit_table.h CONTENT "${table}" @ONLY)
+file(CONFIGURE OUTPUT ${overlay}/models/cost/config.h CONTENT "${config}" @ONLY)
+qboard_find_units(units ${overlay} ${source} ${overlay}/models)
+
+# What sees the table is built again, as one file. The timing models and datapaths below it are not.
+file(GLOB above CONFIGURE_DEPENDS ${source}/isa/*.cpp ${source}/cost/*.cpp ${source}/fabric/*.cpp ${source}/board/*.cpp)
+get_target_property(modules qboard_units SOURCES)
+set(own new_unit_test.cpp ${example}/datapath.cpp ${example}/checksum_unit.cpp)
+add_executable(test_new_unit ${own} ${above} ${modules})
+set_target_properties(test_new_unit PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(${own} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(test_new_unit BEFORE PRIVATE ${overlay})
+target_compile_definitions(test_new_unit PRIVATE SC_INCLUDE_DYNAMIC_PROCESSES=
+                           $<TARGET_PROPERTY:qboard_fabric,INTERFACE_COMPILE_DEFINITIONS>)
+list(REMOVE_ITEM units checksum_unit)
+list(TRANSFORM units PREPEND qboard_)
+target_link_libraries(test_new_unit PRIVATE test_support ${units} PkgConfig::SYSTEMC)
+add_test(NAME new_unit COMMAND test_new_unit)
