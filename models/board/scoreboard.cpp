@@ -19,6 +19,14 @@ const char* unit_of(isa::Memory memory) {
     return memory == isa::Memory::scratchpad ? "scratchpad byte" : "accumulator word";
 }
 
+bool may_conflict(const Job& one, const Job& other) {
+    std::uint64_t shared = 0;
+    for (std::size_t memory = 0; memory < one.touched.size(); ++memory) {
+        shared |= (one.written[memory] & other.touched[memory]) | (one.touched[memory] & other.written[memory]);
+    }
+    return shared != 0;
+}
+
 void check_apart(const Job& job, const Job& earlier) {
     for (const isa::Access& mine : job.footprint) {
         for (const isa::Access& theirs : earlier.footprint) {
@@ -43,8 +51,7 @@ cost::Stall stall_behind(const isa::Command& command) {
 Scoreboard::Scoreboard(const cost::BoardConfig& config)
     : depth_(config.command_processor.queue_depth),
       index_mask_(std::bit_ceil(depth_) - 1),
-      scratchpad_bytes_(config.scratchpad.bytes()),
-      accumulator_words_(config.accumulator.words()) {
+      memory_sizes_{config.scratchpad.bytes(), config.accumulator.words()} {
     for (isa::Queue queue = 0; queue < isa::queue_count; ++queue) {
         if (config.has_queue(queue)) queues_[queue].jobs.resize(index_mask_ + 1);
     }
@@ -60,13 +67,21 @@ void Scoreboard::check_queue(const isa::Command& command) const {
                                  unit.channels > 1 ? "a " : "", unit.title, isa::queue_title(command.queue)));
 }
 
-void Scoreboard::check_bounds(const Job& job) const {
+void Scoreboard::survey_footprint(Job& job) const {
+    job.touched = job.written = {};
     for (const isa::Access& access : job.footprint) {
-        const std::uint32_t size = access.memory == isa::Memory::scratchpad ? scratchpad_bytes_ : accumulator_words_;
-        const std::uint64_t end = std::uint64_t{access.buffer.address} + access.buffer.size;
-        if (end <= size || access.buffer.size == 0) continue;
-        throw isa::Fault(fmt::format("{} reaches {} {}, outside the {} that the board has", name_of(job),
-                                     unit_of(access.memory), end - 1, size));
+        const auto memory = static_cast<std::size_t>(access.memory);
+        const std::uint32_t size = memory_sizes_[memory];
+        const std::uint64_t last = std::uint64_t{access.buffer.address} + access.buffer.size - 1;
+        if (last >= size) {
+            throw isa::Fault(fmt::format("{} reaches {} {}, outside the {} that the board has", name_of(job),
+                                         unit_of(access.memory), last, size));
+        }
+        const auto part_bits = std::bit_width((size - 1) / 64);
+        const std::uint64_t parts =
+            (std::uint64_t{2} << (last >> part_bits)) - (std::uint64_t{1} << (access.buffer.address >> part_bits));
+        job.touched[memory] |= parts;
+        if (access.writes) job.written[memory] |= parts;
     }
 }
 
@@ -74,10 +89,10 @@ void Scoreboard::push(const isa::Command& command, std::uint64_t issued_at) {
     Ring& ring = queues_[command.queue];
     Job& job = ring.jobs[ring.pushed & index_mask_];
     job.command = command;
-    std::construct_at(&job.footprint, command.operation);
+    job.footprint.assign(command.operation);
     job.sequence = next_sequence_;
     job.issued_at = issued_at;
-    check_bounds(job);
+    survey_footprint(job);
     ++next_sequence_;
     ++ring.pushed;
     occupied_ |= 1U << command.queue;
@@ -91,7 +106,7 @@ const Job& Scoreboard::start(isa::Queue queue) {
         for (std::uint32_t index = finished_[other]; index != ring.pushed; ++index) {
             const Job& earlier = ring.jobs[index & index_mask_];
             if (earlier.sequence > job.sequence) break;
-            check_apart(job, earlier);
+            if (may_conflict(job, earlier)) check_apart(job, earlier);
         }
     }
     running_ |= 1U << queue;

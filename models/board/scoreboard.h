@@ -14,6 +14,10 @@ namespace qboard::board {
 struct Job {
     isa::Command command;
     isa::Footprint footprint{isa::EndLayer{}};
+    /// For each memory, a bit for each 64th that the footprint touches, and that it writes. Most pairs of jobs need
+    /// no closer look.
+    std::array<std::uint64_t, 2> touched{};
+    std::array<std::uint64_t, 2> written{};
     /// Its place in the program.
     std::uint64_t sequence = 0;
     std::uint64_t issued_at = 0;
@@ -65,7 +69,7 @@ private:
     };
 
     bool is_occupied(isa::Queue queue) const { return (occupied_ >> queue & 1) != 0; }
-    void check_bounds(const Job& job) const;
+    void survey_footprint(Job& job) const;
     isa::Queue oldest() const;
 
     /// A queue that the board lacks has no room.
@@ -73,8 +77,8 @@ private:
     isa::Tokens finished_{};
     std::uint32_t depth_;
     std::uint32_t index_mask_;
-    std::uint32_t scratchpad_bytes_;
-    std::uint32_t accumulator_words_;
+    /// By `isa::Memory`.
+    std::array<std::uint32_t, 2> memory_sizes_;
     std::uint32_t occupied_ = 0;
     std::uint32_t running_ = 0;
     std::uint64_t next_sequence_ = 0;

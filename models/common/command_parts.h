@@ -64,6 +64,9 @@ public:
         add({.buffer = tile.shifts, .writes = tile.format.scale.source() == numeric::ScaleSource::run_time});
     }
 
+protected:
+    void clear() { count_ = 0; }
+
 private:
     std::array<Access, 8> accesses_;
     int count_ = 0;

@@ -8,6 +8,11 @@ namespace {
 /// The speed of a flow that has none yet.
 constexpr double unscheduled = -1;
 
+/// Loads are in fixed point, so that flows add to them and leave them without a trace. A resource has room for a
+/// billionth more than all of it, which is rounding error.
+constexpr double whole_load = 0x1p40;
+constexpr auto most_load = static_cast<std::int64_t>(whole_load * (1 + 1e-9));
+
 }  // namespace
 
 Resource Arbiter::add_resource() {
@@ -33,36 +38,51 @@ void Arbiter::hold(Flow& flow, double latency, double cycles) {
     flow.joins_at_ = flow.since_ = now + delay;
     flow.remaining_ = cycles;
     flow.speed_ = unscheduled;
-    flow.is_open_ = true;
-    open_.insert(std::ranges::upper_bound(open_, flow.number_, {}, &Flow::number_), &flow);
+    set_open(flow, true);
+    std::size_t place = open_.size();
+    open_.push_back(&flow);
+    for (; place > 0 && open_[place - 1]->number_ > flow.number_; --place) open_[place] = open_[place - 1];
+    open_[place] = &flow;
     update(now);
     do {
         sc_core::wait(flow.due_);
-        update(clock_.now());
+        if (flow.is_open_) update(clock_.now());
     } while (flow.is_open_);
 }
 
+void Arbiter::set_open(Flow& flow, bool is_open) {
+    flow.is_open_ = is_open;
+    for (const Claim& claim : flow.claims_) {
+        const auto share = static_cast<std::int64_t>(claim.share * whole_load);
+        std::int64_t& load = loads_[claim.resource];
+        overloaded_ -= load > most_load ? 1 : 0;
+        load += is_open ? share : -share;
+        overloaded_ += load > most_load ? 1 : 0;
+    }
+}
+
 void Arbiter::update(std::uint64_t now) {
-    std::ranges::fill(loads_, 0);
-    bool has_room = true;
     std::size_t count = 0;
     for (Flow* flow : open_) {
-        flow->is_open_ = flow->speed_ <= 0 || flow->due_at_ > now;
-        if (!flow->is_open_) continue;
-        open_[count++] = flow;
-        for (const Claim& claim : flow->claims_) has_room &= (loads_[claim.resource] += claim.share) <= 1 + 1e-9;
+        if (flow->speed_ > 0 && flow->due_at_ <= now) {
+            set_open(*flow, false);
+        } else {
+            open_[count++] = flow;
+        }
     }
     open_.resize(count);
 
     // If there is room for all, even those yet to join, none needs to wake before its end.
-    if (has_room) {
+    if (overloaded_ == 0) {
         for (Flow* flow : open_) set_speed(*flow, 1, now);
         return;
     }
     demands_.clear();
-    for (const Flow* flow : open_) demands_.push_back(flow->joins_at_ <= now ? Demand(flow->claims_) : Demand());
-    const std::span<const double> speeds = fair_share_.speeds(demands_, loads_.size());
-    for (std::size_t i = 0; i < count; ++i) set_speed(*open_[i], open_[i]->joins_at_ <= now ? speeds[i] : 0, now);
+    for (const Flow* flow : open_) {
+        if (flow->joins_at_ <= now) demands_.emplace_back(flow->claims_);
+    }
+    const double* speed = fair_share_.speeds(demands_, loads_.size()).data();
+    for (Flow* flow : open_) set_speed(*flow, flow->joins_at_ <= now ? *speed++ : 0, now);
 }
 
 void Arbiter::set_speed(Flow& flow, double speed, std::uint64_t now) {

@@ -51,6 +51,7 @@ public:
     void hold(Flow& flow, double latency, double cycles);
 
 private:
+    void set_open(Flow& flow, bool is_open);
     void update(std::uint64_t now);
     void set_speed(Flow& flow, double speed, std::uint64_t now);
 
@@ -58,8 +59,9 @@ private:
     std::deque<Flow> flows_;
     /// By number, so that sums do not depend on the order of SystemC's processes.
     std::vector<Flow*> open_;
-    /// For each resource, what the open flows ask of it.
-    std::vector<double> loads_;
+    /// For each resource, what the open flows ask of it; and how many are asked for more than they have.
+    std::vector<std::int64_t> loads_;
+    int overloaded_ = 0;
     std::vector<Demand> demands_;
     FairShare fair_share_;
 };

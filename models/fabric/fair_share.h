@@ -24,12 +24,20 @@ public:
     std::span<const double> speeds(std::span<const Demand> demands, std::size_t resources);
 
 private:
+    struct Growing {
+        std::size_t flow;
+        /// Its share of the resource that it needs most.
+        double largest;
+    };
+    struct Supply {
+        double left = 1;
+        double slope = 0;
+    };
+
     // Kept between calls, which then allocate nothing.
     std::vector<double> speeds_;
-    std::vector<double> largest_;
-    std::vector<std::size_t> growing_;
-    std::vector<double> left_;
-    std::vector<double> slope_;
+    std::vector<Growing> growing_;
+    std::vector<Supply> supplies_;
 };
 
 }  // namespace qboard::fabric

@@ -20,10 +20,10 @@ void UnitBase::serve() {
     }
 }
 
-void UnitBase::begin(const cost::Cost& cost) {
-    cost_ = cost;
+void UnitBase::begin(const cost::Meter& events) {
+    cost_ = events.total();
     flow_.drop_claims();
-    jobs->began(site_.queue, cost);
+    jobs->began(site_.queue, cost_);
 }
 
 fabric::Transaction UnitBase::reserve(InitiatorSocket& memory, std::uint64_t address, std::uint64_t size) {

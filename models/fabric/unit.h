@@ -50,7 +50,7 @@ protected:
 
     const Site& site() const { return site_; }
     cost::Meter meter() const { return {site_.circuits, site_.component, counters_}; }
-    void begin(const cost::Cost& cost);
+    void begin(const cost::Meter& events);
     fabric::Transaction reserve(InitiatorSocket& memory, std::uint64_t address = 0, std::uint64_t size = 0);
     /// Blocks until the command's share of what it has reserved has done its work.
     void work();
@@ -83,7 +83,7 @@ protected:
     void price(const Command& command) {
         cost::Meter events = meter();
         timing_.price(command, events);
-        begin(events.total());
+        begin(events);
     }
 
     /// Prices a command and spends its time. Returns the memories to execute it on, or nothing in timing mode.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 #include "models/numeric/convert.h"
 #include "models/numeric/float_layers.h"
+#include "models/numeric/instruction_set.h"
 #include "models/numeric/packing.h"
 #include "models/quantization_unit/lanes.h"
 
@@ -22,53 +24,70 @@ using numeric::Scratch;
 using numeric::Tile;
 using Columns = std::span<const ChannelScale>;
 
-constexpr int mantissa_bits = 31;
+/// A tile's columns, and what decides the width of the lanes that can take them.
+struct Survey {
+    explicit Survey(Columns all) : columns(all) {
+        for (const auto& [bias, multiplier, unused] : columns) {
+            bias_bits |= numeric::magnitude_of(bias);
+            mantissa_bits |= multiplier.mantissa;
+            least_shift = std::min(least_shift, multiplier.shift + std::countl_zero(multiplier.mantissa) - 1);
+        }
+    }
 
-/// Whether 64-bit lanes hold each sum plus its bias, and its product with a mantissa.
-template <class Value>
-bool fits_lanes(Columns columns) {
-    constexpr Int128 largest_bias = (Int128{1} << (8 * sizeof(Value) - 1)) - 1;
-    return std::ranges::all_of(columns, [](const ChannelScale& column) {
-        return column.multiplier.mantissa >> mantissa_bits == 0 && numeric::magnitude_of(column.bias) <= largest_bias;
-    });
-}
+    /// Whether 64-bit lanes hold each value plus its bias, and its product with a mantissa.
+    template <class Value>
+    bool fits_lanes() const {
+        return mantissa_bits >> 31 == 0 && bias_bits >> (8 * sizeof(Value) - 1) == 0;
+    }
 
-/// Whether lanes of half the width do.
-template <class Value>
-bool fits_half_lanes(Columns columns, const Format& format) {
-    // With its mantissa at 31 bits, a multiplier must leave two bits below the point in the product's high word. A
-    // float's exponent sees to that or saturates, unless the multiplier is so large that subnormals count.
-    constexpr int least_shift = std::is_same_v<Value, Binary32> ? -100 : 34;
-    return format.kind == numeric::FormatKind::integer && format.bits <= 16 && !format.is_block_scaled() &&
-           format.rounding != numeric::Rounding::half_even_binary32 &&
-           std::ranges::all_of(columns, [](const ChannelScale& column) {
-               return column.multiplier.shift + std::countl_zero(column.multiplier.mantissa) - 1 >= least_shift;
-           });
-}
+    /// Whether lanes of half the width do, for a value of 32 bits.
+    template <class Value>
+    bool fits_half_lanes(const Format& format) const {
+        // A multiplier must leave two bits below the point in the product's high word. A float's exponent sees to that
+        // or saturates, unless the multiplier is so large that subnormals count.
+        constexpr int least_needed = std::is_same_v<Value, Binary32> ? -100 : 34;
+        return fits_lanes<Value>() && least_shift >= least_needed && !format.is_float() && !format.is_block_scaled() &&
+               format.rounding != numeric::Rounding::half_even_binary32 && largest_magnitude(format) >> 24 == 0;
+    }
+
+    Columns columns;
+    /// Every bit that is set in some bias's magnitude, or in some mantissa.
+    numeric::UInt128 bias_bits = 0;
+    std::uint32_t mantissa_bits = 0;
+    /// With each mantissa at 31 bits.
+    int least_shift = std::numeric_limits<int>::max();
+};
 
 /// Gives each lane its column's scale. The result lasts until the next call.
-template <class Word>
-Pass<Word> load_columns(Columns columns, bool may_bypass_multiplier) {
+template <class Value, class Word>
+Pass<Word> load_columns(Columns columns) {
+    constexpr bool is_half = sizeof(Word) == 4;
+    // A sum may need all 32 bits of half a lane, and then only the multiplier clears the top one.
+    constexpr bool is_half_sum = is_half && !std::is_same_v<Value, Binary32>;
     thread_local Scratch scratch;
     std::size_t period = columns.size();
     while (period < most_lanes) period *= 2;
     const std::size_t size = period + most_lanes;
-    Word* negated_biases = scratch.take<Word>(3 * size).data();
-    Word* mantissas = negated_biases + size;
-    Word* shifts = mantissas + size;
-    const bool shifts_only = may_bypass_multiplier && std::ranges::all_of(columns, [](const ChannelScale& column) {
-                                 return column.bias == 0 && std::has_single_bit(column.multiplier.mantissa);
-                             });
+    Word* negated_biases = scratch.take<Word>(3 * (size + most_lanes)).data();
+    Word* mantissas = negated_biases + size + most_lanes;
+    Word* shifts = mantissas + size + most_lanes;
+    const bool shifts_only = !is_half_sum && std::ranges::all_of(columns, [](const ChannelScale& column) {
+        return column.bias == 0 && std::has_single_bit(column.multiplier.mantissa);
+    });
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const auto [mantissa, shift] = columns[i].multiplier;
         const int room = std::countl_zero(mantissa) - 1;
         negated_biases[i] = static_cast<Word>(-columns[i].bias);
         mantissas[i] = static_cast<Word>(mantissa << room);
-        shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room;
+        shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room - (is_half ? 32 : 0);
+        if (is_half_sum) shifts[i] = std::min<Word>(shifts[i], 32);
     }
-    for (Word* array : {negated_biases, mantissas, shifts}) {
-        for (std::size_t filled = columns.size(); filled < size; filled *= 2) {
-            std::copy_n(array, std::min(filled, size - filled), array + filled);
+    for (std::size_t filled = columns.size(); filled < size; filled *= 2) {
+        // A copy of constant size costs less than a call, and what it writes too much is written again or is spare.
+        for (Word* array : {negated_biases, mantissas, shifts}) {
+            for (std::size_t i = 0; i < std::min(filled, size - filled); i += most_lanes) {
+                std::memmove(array + filled + i, array + i, most_lanes * sizeof(Word));
+            }
         }
     }
     return {negated_biases, mantissas, shifts, period, shifts_only};
@@ -96,26 +115,31 @@ Unrounded divide_by_scale(Unrounded level, numeric::Scale scale, int byte) {
     return Unrounded{sign | static_cast<std::uint64_t>(quotient)};
 }
 
-/// Finds or reads each group's scale, and divides the group by it.
+/// Finds or reads the scale of one group, whose levels lie `stride` apart, and divides the group by it.
+void scale_group(const Format& format, Unrounded* levels, std::size_t count, std::size_t stride, std::byte& stored) {
+    if (format.scale.source() == numeric::ScaleSource::run_time) {
+        std::uint64_t peak = 0;
+        for (std::size_t i = 0; i < count; ++i)
+            peak = std::max(peak, static_cast<std::uint64_t>(levels[i * stride]) << 1);
+        stored = std::byte{choose_scale(format, unrounded::magnitude_of(Unrounded{peak >> 1}))};
+    }
+    const int byte = std::min<int>(static_cast<int>(stored), format.scale.limit);
+    if (format.scale.type() == numeric::ScaleType::power_of_two) {
+        for (std::size_t i = 0; i < count; ++i) levels[i * stride] = unrounded::shifted_right(levels[i * stride], byte);
+    } else {
+        for (std::size_t i = 0; i < count; ++i)
+            levels[i * stride] = divide_by_scale(levels[i * stride], format.scale, byte);
+    }
+}
+
 void scale_groups(std::span<Unrounded> levels, const Tile& tile) {
-    const numeric::Scale scale = tile.format.scale;
-    const std::size_t inner = tile.block_inner;
-    for_each_block_row(tile, [&](std::size_t first, std::size_t rows, std::byte* scales) {
-        for (std::size_t i = 0; i < inner; ++i) {
-            if (scale.source() == numeric::ScaleSource::run_time) {
-                std::uint64_t peak = 0;
-                for (std::size_t row = 0; row < rows; ++row) {
-                    peak = std::max(peak, static_cast<std::uint64_t>(levels[first + i + row * inner]) << 1);
-                }
-                scales[i] = std::byte{choose_scale(tile.format, unrounded::magnitude_of(Unrounded{peak >> 1}))};
-            }
-            const int byte = std::min<int>(static_cast<int>(scales[i]), scale.limit);
-            for (std::size_t row = 0; row < rows; ++row) {
-                Unrounded& level = levels[first + i + row * inner];
-                level = scale.type() == numeric::ScaleType::power_of_two ? unrounded::shifted_right(level, byte)
-                                                                         : divide_by_scale(level, scale, byte);
-            }
-        }
+    numeric::vectorized([=] {
+        for_each_block_row(tile, [=](std::size_t first, std::size_t rows, std::byte* scales) {
+            // With the stride a constant, the loops vectorize.
+            if (tile.block_inner == 1) return scale_group(tile.format, &levels[first], rows, 1, scales[0]);
+            for (std::size_t i = 0; i < tile.block_inner; ++i)
+                scale_group(tile.format, &levels[first + i], rows, tile.block_inner, scales[i]);
+        });
     });
 }
 
@@ -157,15 +181,40 @@ std::span<Unrounded> multiply_singly(std::span<const Value> values, Columns colu
     return levels;
 }
 
+/// Many tiles use far less than their type's range. Empty if this one needs over 32 bits. Lasts until the next call.
+std::span<const std::int32_t> as_words(std::span<const std::int64_t> sums) {
+    // Wide sums show themselves early, so each part is checked before the next.
+    constexpr std::size_t part = 256;
+    thread_local Scratch scratch;
+    const auto words = scratch.take<std::int32_t>(sums.size());
+    const bool fits = numeric::vectorized([=] {
+        std::int64_t lost = 0;
+        for (std::size_t first = 0; first < sums.size() && lost == 0; first += part) {
+            for (std::size_t i = first; i < std::min(first + part, sums.size()); ++i) {
+                words[i] = static_cast<std::int32_t>(sums[i]);
+                lost |= sums[i] ^ words[i];
+            }
+        }
+        return lost == 0;
+    });
+    return fits ? words : words.first(0);
+}
+
 template <class Value>
-Counts encode_in_lanes(std::span<const Value> values, Columns columns, Clamp clamp, const Tile& target) {
+Counts encode_in_lanes(std::span<const Value> values, const Survey& survey, Clamp clamp, const Tile& target) {
+    const Columns columns = survey.columns;
     if constexpr (sizeof(Value) == 4) {
-        if (fits_half_lanes<Value>(columns, target.format)) {
-            return round_into(values, load_columns<std::int32_t>(columns, std::is_same_v<Value, Binary32>), clamp,
-                              target);
+        if (survey.fits_half_lanes<Value>(target.format)) {
+            return round_into(values, load_columns<Value, std::int32_t>(columns), clamp, target);
         }
     }
-    Pass<std::int64_t> pass = load_columns<std::int64_t>(columns, true);
+    if constexpr (std::is_same_v<Value, std::int64_t>) {
+        if (survey.fits_half_lanes<std::int32_t>(target.format)) {
+            const auto words = as_words(values);
+            if (!words.empty()) return encode_in_lanes(words, survey, clamp, target);
+        }
+    }
+    Pass<std::int64_t> pass = load_columns<Value, std::int64_t>(columns);
     if (!target.format.is_block_scaled()) return round_into(values, pass, clamp, target);
 
     thread_local Scratch scratch;
@@ -213,7 +262,8 @@ Counts convert_vast_levels(const Tile& source, Columns columns, Clamp clamp, con
 template <class Value>
 Counts encode_tile(std::span<const Value> values, Columns columns, Clamp clamp, const Tile& target) {
     if constexpr (!std::is_same_v<Value, Int128> && !std::is_same_v<Value, Binary64>) {
-        if (fits_lanes<Value>(columns)) return encode_in_lanes(values, columns, clamp, target);
+        if (const Survey survey(columns); survey.fits_lanes<Value>())
+            return encode_in_lanes(values, survey, clamp, target);
     }
     Counts counts = round_levels(multiply_singly(values, columns), clamp, target);
     counts.invalid = std::ranges::count_if(values, [](Value value) { return is_nan(value); });

@@ -56,6 +56,13 @@ struct Lanes {
     /// `numeric::bit_length`, by halving.
     template <int step = bits / 2>
     static HWY_INLINE Vector bit_length(Vector value) {
+#if HWY_TARGET == HWY_AVX3
+        // Every processor with AVX-512 counts leading zeros, but Highway 1.0 has no name for it.
+        Vector zeros;
+        if constexpr (bits == 64) asm("vplzcntq %1, %0" : "=v"(zeros.raw) : "v"(value.raw));
+        if constexpr (bits == 32) asm("vplzcntd %1, %0" : "=v"(zeros.raw) : "v"(value.raw));
+        return hn::Sub(all(bits), zeros);
+#else
         if constexpr (step == 0) {
             return value;
         } else {
@@ -64,6 +71,7 @@ struct Lanes {
             return hn::Add(hn::IfThenZeroElse(is_short, all(step)),
                            bit_length<step / 2>(hn::IfThenElse(is_short, value, upper)));
         }
+#endif
     }
 
     /// For a `shift` of 0 or less. It stops at 2^62, past every format.
@@ -84,27 +92,28 @@ struct Lanes {
         return right<1>(hn::Add(doubled, carry));
     }
 
-    /// `numeric::round_shift`. Lanes of 32 bits never shift left: their levels past 2^27 only need to saturate.
+    /// `numeric::round_shift`. In lanes of 32 bits the shift must be from 1 to 32.
     static HWY_INLINE Vector round_shift(Vector magnitude, Vector shift, numeric::Rounding rounding) {
-        const auto guard_of = [](Vector by) HWY_ATTR { return clamp(hn::Sub(by, all(1)), zero(), all(bits - 1)); };
-        if constexpr (bits == 64) {
+        const bool ties_to_even = rounding != numeric::Rounding::half_away;
+        Vector guard = hn::Sub(shift, all(1));
+        if constexpr (bits == 32) return round_right(magnitude, guard, ties_to_even);
+
+        const bool is_usual = hn::AllTrue(tag, hn::Eq(right<6>(guard), zero()));
+        if (HWY_UNLIKELY(!is_usual)) guard = clamp(guard, zero(), all(bits - 1));
+        if (rounding == numeric::Rounding::half_even_binary32) {
             // Rounding to 24 bits first can only matter this near to a multiple of a half.
             const Vector margin = right<numeric::binary32_bits - 1>(magnitude);
-            if (rounding == numeric::Rounding::half_even_binary32 &&
-                !hn::AllTrue(tag, hn::Eq(right(hn::Add(magnitude, margin), guard_of(shift)),
-                                         right(hn::Sub(magnitude, margin), guard_of(shift))))) {
+            if (!hn::AllTrue(
+                    tag, hn::Eq(right(hn::Add(magnitude, margin), guard), right(hn::Sub(magnitude, margin), guard)))) {
                 const Vector excess = hn::Sub(bit_length(magnitude), all(numeric::binary32_bits));
                 const Mask applies = hn::And(hn::Gt(excess, zero()), hn::Lt(excess, shift));
-                magnitude = hn::IfThenElse(applies, round_right(magnitude, guard_of(excess), true), magnitude);
-                shift = hn::IfThenElse(applies, hn::Sub(shift, excess), shift);
+                const Vector rounded = round_right(magnitude, hn::Max(hn::Sub(excess, all(1)), zero()), true);
+                magnitude = hn::IfThenElse(applies, rounded, magnitude);
+                guard = hn::IfThenElse(applies, hn::Min(hn::Sub(hn::Sub(shift, excess), all(1)), all(bits - 1)), guard);
             }
         }
-        const Vector rounded = round_right(magnitude, guard_of(shift), rounding != numeric::Rounding::half_away);
-        if constexpr (bits == 64) {
-            const Mask goes_left = hn::Lt(shift, all(1));
-            if (!hn::AllFalse(tag, goes_left)) return hn::IfThenElse(goes_left, widen(magnitude, shift), rounded);
-        }
-        return rounded;
+        const Vector rounded = round_right(magnitude, guard, ties_to_even);
+        return HWY_LIKELY(is_usual) ? rounded : hn::IfThenElse(hn::Lt(shift, all(1)), widen(magnitude, shift), rounded);
     }
 
     /// The 64-bit products of the low words of each 64 bits.
@@ -129,7 +138,8 @@ struct Lanes {
 #endif
     }
 
-    /// `numeric::multiply_exactly`, for a magnitude of up to `input_bits`. Where the lane cannot hold the product, its
+    /// `numeric::multiply_exactly`, for a magnitude of up to `input_bits`. Lanes of 32 bits keep the high word, which
+    /// their shift already allows for. Where the lane cannot hold the product, its
     /// last bit is set if any were lost, which only ties to even need to know.
     template <int input_bits>
     static HWY_INLINE Level multiply(Level level, Vector mantissa, bool ties_to_even) {
@@ -139,11 +149,13 @@ struct Lanes {
                 const auto low = hn::Mul(as_unsigned(level.magnitude), as_unsigned(mantissa));
                 high = hn::Or(high, one_if(hn::Ne(hn::BitCast(tag, low), zero())));
             }
-            return {level.negative, high, hn::Sub(level.shift, all(32))};
+            return {level.negative, high, level.shift};
         } else if constexpr (input_bits <= 32) {
             return {level.negative, hn::BitCast(tag, multiply_words(level.magnitude, mantissa)), level.shift};
         } else {
             const Vector first = hn::BitCast(tag, multiply_words(level.magnitude, mantissa));
+            if (hn::AllTrue(tag, hn::Eq(right<32>(level.magnitude), zero())))
+                return {level.negative, first, level.shift};
             const Vector low = hn::And(first, all(0xffffffff));
             const Vector high =
                 hn::Add(hn::BitCast(tag, multiply_words(right<32>(level.magnitude), mantissa)), right<32>(first));
@@ -173,8 +185,9 @@ struct Lanes {
     static HWY_INLINE Vector minifloat_code(Level level, int mantissa_bits, numeric::Rounding rounding) {
         const Vector above = hn::Sub(hn::Sub(bit_length(level.magnitude), level.shift), all(mantissa_bits + 1));
         const Vector binade = hn::IfThenZeroElse(hn::Eq(level.magnitude, zero()), hn::Max(above, zero()));
-        return hn::Add(hn::ShiftLeftSame(binade, mantissa_bits),
-                       round_shift(level.magnitude, hn::Add(level.shift, binade), rounding));
+        Vector shift = hn::Add(level.shift, binade);
+        if constexpr (bits == 32) shift = hn::Min(shift, all(bits));
+        return hn::Add(hn::ShiftLeftSame(binade, mantissa_bits), round_shift(level.magnitude, shift, rounding));
     }
 };
 

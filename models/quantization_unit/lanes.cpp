@@ -1,6 +1,7 @@
 #include "models/quantization_unit/lanes.h"
 
 #include <algorithm>
+#include <limits>
 #include <type_traits>
 
 #include "models/numeric/targets.h"
@@ -40,8 +41,8 @@ public:
         if constexpr (L::bits == 64) {
             if (pass_.levels != nullptr) return each(values, ToUnrounded(pass_));
             if (pass_.format.is_float()) return each(values, ToBinary32(pass_));
-            if (pass_.format.kind == numeric::FormatKind::minifloat) return each(values, ToMinifloat(pass_));
         }
+        if (pass_.format.kind == numeric::FormatKind::minifloat) return each(values, ToMinifloat(pass_));
         return each(values, ToInteger(pass_));
     }
 
@@ -102,9 +103,11 @@ private:
                 L::template multiply<32>(level, hn::LoadU(tag, pass.mantissas + column), pass.format.ties_to_even());
         }
         const Mask is_finite = hn::Lt(absolute, all(infinity_bits));
-        return {{level.negative, hn::IfThenElse(is_finite, level.magnitude, hn::IfThenZeroElse(invalid, all(1 << 30))),
-                 hn::IfThenElse(is_finite, level.shift, all(-unrounded::length_limit))},
-                invalid};
+        level.magnitude = hn::IfThenElse(is_finite, level.magnitude, hn::IfThenZeroElse(invalid, all(1 << 30)));
+        level.shift = hn::IfThenElse(is_finite, level.shift, all(-unrounded::length_limit));
+        // A normal number is then at least 2^27, which saturates as a larger one would.
+        if constexpr (L::bits == 32) level.shift = L::clamp(level.shift, all(1), all(32));
+        return {level, invalid};
     }
 
     static HWY_INLINE Input read(const Unrounded* levels, const Pass<Word>& /*pass*/, std::size_t /*column*/) {
@@ -115,69 +118,85 @@ private:
                 none()};
     }
 
-    /// `numeric::encode` for an integer format. Whole bounds clamp alike before and after rounding.
+    /// Clamps and saturates in one step. Rounding keeps order, so bounds that are rounded too act as on the exact
+    /// level.
+    class Limits {
+    public:
+        HWY_INLINE Limits(Vector lowest, Vector highest, Vector least, Vector most)
+            : lowest_(L::clamp(lowest, least, most)),
+              highest_(L::clamp(highest, least, most)),
+              // A side on which the clamp comes first never saturates. If the clamp lies outside the range, all do.
+              least_(hn::IfThenElse(hn::Or(hn::Gt(lowest, most), hn::Lt(highest, least)), all(largest),
+                                    hn::IfThenElse(hn::Lt(lowest, least), least, all(-largest)))),
+              most_(hn::IfThenElse(hn::Gt(highest, most), most, all(largest))) {}
+
+        HWY_INLINE Output operator()(Vector value) const {
+            return {L::clamp(value, lowest_, highest_), hn::Or(hn::Lt(value, least_), hn::Gt(value, most_))};
+        }
+
+    private:
+        static constexpr Word largest = std::numeric_limits<Word>::max();
+        Vector lowest_, highest_, least_, most_;
+    };
+
+    /// Within the lane, and still past every format that the lane takes.
+    static HWY_INLINE Vector bound(std::int64_t level) {
+        constexpr std::int64_t beyond = std::int64_t{1} << (L::bits - 6);
+        return all(std::clamp(level, -beyond, beyond));
+    }
+
+    /// `numeric::encode` for an integer format.
     class ToInteger {
     public:
         explicit ToInteger(const Pass<Word>& pass)
-            : lowest_(bound(pass.bounds.lowest)),
-              highest_(bound(pass.bounds.highest)),
-              lowest_level_(all(lowest_level(pass.format))),
-              highest_level_(all(highest_level(pass.format))),
+            : limits_(bound(pass.bounds.lowest), bound(pass.bounds.highest), all(lowest_level(pass.format)),
+                      all(highest_level(pass.format))),
               zero_point_(all(pass.format.zero_point)),
               rounding_(pass.format.rounding) {}
 
         HWY_INLINE Output operator()(Level level) const {
-            const Vector rounded =
-                L::negate_if(level.negative, L::round_shift(level.magnitude, level.shift, rounding_));
-            const Vector clamped = L::clamp(rounded, lowest_, highest_);
-            const Vector held = L::clamp(clamped, lowest_level_, highest_level_);
-            return {hn::Add(held, zero_point_), hn::Ne(held, clamped)};
+            const Output held =
+                limits_(L::negate_if(level.negative, L::round_shift(level.magnitude, level.shift, rounding_)));
+            return {hn::Add(held.code, zero_point_), held.saturated};
         }
 
     private:
-        static HWY_INLINE Vector bound(std::int64_t level) {
-            constexpr std::int64_t beyond = std::int64_t{1} << (L::bits - 8);
-            return all(std::clamp(level, -beyond, beyond));
-        }
-
-        Vector lowest_, highest_, lowest_level_, highest_level_, zero_point_;
+        Limits limits_;
+        Vector zero_point_;
         numeric::Rounding rounding_;
     };
 
-    /// The clamp for formats whose bounds may lie between two codes.
-    class Clamp {
-    public:
-        explicit Clamp(const Pass<Word>& pass)
-            : lowest_(all(pass.bounds.lowest)),
-              highest_(all(pass.bounds.highest)),
-              applies_(pass.bounds != numeric::Bounds{}) {}
-
-        HWY_INLINE Level operator()(Level level) const {
-            return applies_ ? L::clamp_level(level, lowest_, highest_) : level;
-        }
-
-    private:
-        Vector lowest_, highest_;
-        bool applies_;
-    };
-
-    /// `numeric::encode` for a minifloat.
+    /// `numeric::encode` for a minifloat. A magnitude's code, inverted if it is negative, orders as the values do.
     class ToMinifloat {
     public:
-        explicit ToMinifloat(const Pass<Word>& pass) : clamp_(pass), format_(pass.format) {}
+        explicit ToMinifloat(const Pass<Word>& pass)
+            : mantissa_bits_(pass.format.mantissa_bits()),
+              rounding_(pass.format.rounding),
+              limits_(key_of(bound(pass.bounds.lowest)), key_of(bound(pass.bounds.highest)),
+                      hn::Not(all(pass.format.highest_code())), all(pass.format.highest_code())),
+              sign_(all(1 << (pass.format.bits - 1))),
+              least_signed_(all(pass.format.has_negative_zero() ? 0 : -1)) {}
 
-        HWY_INLINE Output operator()(Level unclamped) const {
-            const Level level = clamp_(unclamped);
-            const Vector code = L::minifloat_code(level, format_.mantissa_bits(), format_.rounding);
-            const Vector highest = all(format_.highest_code());
-            const Mask has_sign = hn::AndNot(hn::Eq(code, all(format_.has_negative_zero() ? -1 : 0)), level.negative);
-            return {hn::Or(hn::Min(code, highest), hn::IfThenElseZero(has_sign, all(1 << (format_.bits - 1)))),
-                    hn::Gt(code, highest)};
+        HWY_INLINE Output operator()(Level level) const {
+            const Output held = limits_(key_of(level));
+            const Vector magnitude = hn::Xor(held.code, hn::BroadcastSignBit(held.code));
+            return {hn::Or(magnitude, hn::IfThenElseZero(hn::Lt(held.code, least_signed_), sign_)), held.saturated};
         }
 
     private:
-        Clamp clamp_;
-        numeric::Format format_;
+        HWY_INLINE Vector key_of(Level level) const {
+            return L::invert_if(level.negative, L::minifloat_code(level, mantissa_bits_, rounding_));
+        }
+        HWY_INLINE Vector key_of(Vector whole) const {
+            return key_of({hn::Lt(whole, zero()), hn::ShiftLeft<1>(hn::Abs(whole)), all(1)});
+        }
+
+        int mantissa_bits_;
+        numeric::Rounding rounding_;
+        Limits limits_;
+        Vector sign_;
+        /// Keys below this take the sign.
+        Vector least_signed_;
     };
 
     /// `numeric::to_float`. A binary32 is a minifloat whose level 1 is 2^-149, and whose overflow is infinity.
@@ -201,11 +220,15 @@ private:
     /// `unrounded::from`.
     class ToUnrounded {
     public:
-        explicit ToUnrounded(const Pass<Word>& pass) : clamp_(pass) {}
+        explicit ToUnrounded(const Pass<Word>& pass) : bounds_(pass.bounds) {}
 
-        HWY_INLINE Output operator()(Level unclamped) const {
+        HWY_INLINE Output operator()(Level level) const {
             using namespace unrounded;
-            const Level level = clamp_(unclamped);
+            if (bounds_ == numeric::Bounds{.lowest = 0}) {
+                level = {none(), hn::IfThenZeroElse(level.negative, level.magnitude), level.shift};
+            } else if (bounds_ != numeric::Bounds{}) {
+                level = L::clamp_level(level, all(bounds_.lowest), all(bounds_.highest));
+            }
             const Vector length = L::bit_length(level.magnitude);
             const Vector aligned = L::left(level.magnitude, hn::Sub(all(63), length));
             const Vector kept = hn::Or(L::template right<63 - significand_bits>(aligned),
@@ -219,7 +242,7 @@ private:
         }
 
     private:
-        Clamp clamp_;
+        numeric::Bounds bounds_;
     };
 
     template <class Stored>
@@ -236,33 +259,36 @@ private:
     HWY_INLINE Counts each(std::span<const Value> values, const Round round) const {
         // A copy, which no store can alias.
         const Pass<Word> pass = pass_;
-        Counts counts;
+        Vector saturated = zero();
+        Vector invalid = zero();
+        std::size_t done = 0;
         std::size_t column = 0;
-        Value last[L::count] = {};
-        while (counts.elements < values.size()) {
-            const std::size_t first = counts.elements;
-            const Value* source = values.data() + first;
-            std::size_t used = L::count;
-            Mask in_use = hn::Not(none());
-            if (HWY_UNLIKELY(values.size() - first < used)) {
-                used = values.size() - first;
-                in_use = hn::FirstN(tag, used);
-                source = std::copy_n(source, used, last) - used;
+        // The whole vectors go first. The rest then goes as one more, from a copy that has zeros behind it.
+        Value rest[L::count] = {};
+        const std::size_t whole = values.size() / L::count * L::count;
+        std::copy(values.begin() + whole, values.end(), rest);
+        for (const std::span part : {values.first(whole), std::span<const Value>(rest, values.size() - whole)}) {
+            const Vector in_use = L::one_if(hn::FirstN(tag, std::min(part.size(), L::count)));
+            for (std::size_t i = 0; i < part.size(); i += L::count) {
+                const Input input = read(part.data() + i, pass, column);
+                const Output output = round(input.level);
+                if constexpr (std::is_same_v<Round, ToUnrounded>) {
+                    store(output.code, pass.levels + done + i);
+                } else {
+                    pass.bytes != nullptr ? store(output.code, pass.bytes + done + i)
+                                          : store(output.code, pass.words + done + i);
+                    saturated = hn::IfThenElse(output.saturated, hn::Add(saturated, in_use), saturated);
+                }
+                if constexpr (std::is_same_v<Value, Binary32>) invalid = hn::Add(invalid, L::one_if(input.invalid));
+                column += L::count;
+                if (column >= pass.period) column -= pass.period;
             }
-            const Input input = read(source, pass, column);
-            const Output output = round(input.level);
-            if constexpr (std::is_same_v<Round, ToUnrounded>) {
-                store(output.code, pass.levels + first);
-            } else {
-                pass.bytes != nullptr ? store(output.code, pass.bytes + first) : store(output.code, pass.words + first);
-                counts.saturated += hn::CountTrue(tag, hn::And(output.saturated, in_use));
-            }
-            if constexpr (std::is_same_v<Value, Binary32>) counts.invalid += hn::CountTrue(tag, input.invalid);
-            counts.elements += used;
-            column += L::count;
-            if (column >= pass.period) column -= pass.period;
+            done += part.size();
         }
-        return counts;
+        const auto total = [](Vector each_lane) HWY_ATTR {
+            return static_cast<std::uint64_t>(hn::GetLane(hn::SumOfLanes(tag, each_lane)));
+        };
+        return {done, total(saturated), total(invalid)};
     }
 
     const Pass<Word>& pass_;
