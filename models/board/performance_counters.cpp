@@ -18,11 +18,18 @@ PerformanceCounters::PerformanceCounters(const cost::CostModel& model, const Sco
                                          std::uint64_t origin, cost::TraceSink* trace)
     : model_(model), scoreboard_(scoreboard), trace_(trace), origin_(origin), now_(origin) {}
 
-void PerformanceCounters::book_until(std::uint64_t now) {
+std::uint32_t PerformanceCounters::leading_layer() {
+    if (scoreboard_.is_running(isa::mac_queue)) return scoreboard_.first(isa::mac_queue).command.layer;
+    if (!scoreboard_.is_idle()) return scoreboard_.first(scoreboard_.oldest()).command.layer;
     // A host's queue may keep the board waiting for a layer's first command.
     reach(current_);
     std::uint32_t layer = current_;
     while (layer + 1 < layers_.size() && !layers_[layer].has_commands) ++layer;
+    return layer;
+}
+
+void PerformanceCounters::book_until(std::uint64_t now) {
+    const std::uint32_t layer = leading_layer();
     const std::optional<isa::Queue> main = layers_[layer].main;
     if (main && scoreboard_.is_running(*main) && scoreboard_.first(*main).command.layer == layer) {
         book(layer, std::clamp(unhindered_ends_[*main], now_, now), std::nullopt);

@@ -8,8 +8,8 @@
 
 namespace qboard::board {
 
-/// The performance counters of one program. Each cycle goes to the lowest layer that has not ended, and each event to
-/// its command's layer.
+/// The performance counters of one program. Each event goes to its command's layer. Layers may overlap, so each cycle goes
+/// to the one that has the MAC array, and while that is idle, to the lowest that has a command at the head of a queue.
 class PerformanceCounters {
 public:
     PerformanceCounters(const cost::CostModel& model, const Scoreboard& scoreboard, std::uint64_t origin,
@@ -40,6 +40,7 @@ private:
         bool has_commands = false;
     };
 
+    std::uint32_t leading_layer();
     void book_until(std::uint64_t now);
     void book(std::uint32_t layer, std::uint64_t end, std::optional<cost::Stall> stall);
     void reach(std::uint32_t layer);

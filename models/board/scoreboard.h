@@ -57,6 +57,9 @@ public:
         return first(queue).command.waits_for[giver] == finished_[giver];
     }
 
+    /// The queue whose first command has the lowest layer, and of those came first. Some queue must have a command.
+    isa::Queue oldest() const;
+
     /// What holds up `queue`, followed to the unit that is busy. Without one, what holds up the oldest command.
     cost::Stall holdup(std::optional<isa::Queue> queue) const;
 
@@ -70,7 +73,6 @@ private:
 
     bool is_occupied(isa::Queue queue) const { return (occupied_ >> queue & 1) != 0; }
     void survey_footprint(Job& job) const;
-    isa::Queue oldest() const;
 
     /// A queue that the board lacks has no room.
     std::array<Ring, isa::queue_count> queues_;

@@ -1,71 +1,120 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 
-#include "models/quantization_unit/channel_scales.h"
 #include "sim/compiler/layout/layout.h"
-#include "sim/compiler/lowering/parameters.h"
-#include "sim/compiler/mapping/matrix_problem.h"
-#include "sim/compiler/mapping/simulate_shortlist.h"
 #include "sim/compiler/mapping/tile_search.h"
-#include "sim/compiler/memory/residency.h"
-#include "sim/compiler/schedule.h"
+#include "sim/compiler/memory/constants.h"
+#include "sim/compiler/planner.h"
+#include "sim/compiler/programs.h"
+#include "sim/compiler/refusals.h"
 #include "sim/compiler/stages/fusion.h"
-#include "sim/compiler/stages/repeated_layers.h"
 
 namespace qboard::compiler {
 namespace {
 
-using graph::Layer;
 using graph::LayerId;
 
 /// Elements of one tensor for a whole batch, up to which its bits can be addressed.
 constexpr double most_batch_elements = 0x1p44;
+/// The most that a board may have.
+constexpr std::uint32_t largest_scratchpad_kib = 1 << 20;
+/// A score this far below another's is a clear win; closer calls go to the stopwatch.
+constexpr double clear_win = 0.8;
+/// When weights are kept, the stages get one of these shares of the scratchpad. With room for all weights beside the
+/// first of them, all are kept.
+constexpr std::array working_shares{0.125, 0.25, 0.5, 0.75, 1.0};
 
-/// Each task is a stage of its own, with the whole scratchpad until tensors move in.
-void map_tasks(const Context& context, Schedule& schedule, Mapper& mapper) {
-    const std::uint32_t room = schedule.board().scratchpad.bytes();
-    for (std::size_t index = 0; index < schedule.tasks.size(); ++index) {
-        schedule.stages.push_back({index, index + 1, {0, room}});
-        const Work work{context, schedule.tasks[index]};
-        if (!is_matrix_layer(work.layer())) continue;
-        if (!(schedule.layers[work.id()].mapping = mapper.search(work, room))) TileSearch(work, room).refuse();
-    }
-}
+/// Tries the choices that shape the whole schedule: the samples in a pass, and the room for kept weights.
+class Compilation {
+public:
+    Compilation(const graph::Plan& plan, Schedule laid_out, const Stopwatch& stopwatch)
+        : plan_(plan), laid_out_(std::move(laid_out)), stopwatch_(stopwatch), bytes_(board().scratchpad.bytes()) {}
 
-/// Gives everything in DRAM a place of its own. Places start on a row of any part, so no layer's cycles depend on
-/// the sizes of the layers before it.
-void place_in_dram(const Context& context, Schedule& schedule) {
-    const auto take = [&](std::uint64_t bytes) {
-        constexpr std::int64_t alignment = 4096;
-        return std::exchange(schedule.dram_bytes, schedule.dram_bytes + round_up(bytes, alignment));
-    };
-    std::uint64_t most_weights = 0;
-    std::uint64_t most_channels = 0;
-    for (LayerId id = 0; id < schedule.layers.size(); ++id) {
-        const Layer& layer = context.layer(id);
-        LayerSchedule& placed = schedule.layers[id];
-        if (placed.owner != id) {
-            placed.home.address = schedule.layers[placed.owner].home.address;
-        } else if (placed.home.space == isa::Space::dram && !schedule.stays_in_tiles(id)) {
-            placed.home.move_to(isa::Space::dram, take(placed.home.tile_bytes()));
+    Schedule run() {
+        const std::int64_t batch = laid_out_.batch;
+        Planner whole(plan_, laid_out_, batch, mapper_);
+        const std::optional<double> whole_score = whole.fit(bytes_);
+        if (batch == 1 || !laid_out_.overlaps_layers()) return whole_score ? finish(whole) : refuse(whole);
+
+        // A batch shares its weights' loads, but its tensors crowd the chip. So it may be better off one by one.
+        Planner single(plan_, laid_out_, 1, mapper_);
+        const std::optional<double> single_score = single.fit(bytes_);
+        if (!whole_score) return single_score ? finish(single) : refuse(single);
+        if (!single_score || *whole_score < clear_win * *single_score * batch) return finish(whole);
+        Schedule one_by_one = finish(single);
+        Schedule together = finish(whole);
+        if (board().mapper.objective == cost::Objective::energy) {
+            return *whole_score < *single_score * batch ? together : one_by_one;
         }
-        placed.parameters_address = take(parameter_bytes(context.plan, id));
-        if (!has_stored_weights(layer)) continue;
-        const std::uint64_t weights = graph::elements_of(layer.weights.shape());
-        most_weights = std::max(most_weights, weights);
-        if (placed.mapping) {
-            placed.weights_address =
-                take(MatrixProblem({context, Task{{id}}}).stored_weight_bytes(placed.mapping->tile));
-            most_channels = std::max<std::uint64_t>(most_channels, layer.weights.shape()[0]);
-        } else if (layer.is<graph::Embedding>()) {
-            placed.weights_address = take(isa::packed_bytes(weights, placed.home.format.bits));
-        }
+        return cycles_of(together, batch) < batch * cycles_of(one_by_one, 1) ? together : one_by_one;
     }
-    schedule.staged_weights_address = take(most_weights * sizeof(float));
-    schedule.staged_scales_address = take(most_channels * isa::channel_scale_bytes(isa::SumType::int32));
-}
+
+private:
+    const cost::BoardConfig& board() const { return laid_out_.board(); }
+
+    double cycles_of(const Schedule& schedule, std::int64_t samples) const {
+        return stopwatch_(board(), inference_program({plan_, schedule, samples}));
+    }
+
+    Schedule finish(Planner& planner) {
+        Schedule best = planner.finish(stopwatch_);
+        if (!board().mapper.keep_weights) return require_constants_memory(std::move(best));
+
+        // Another mapping may pad its tiles a little differently.
+        const double all = bytes_to_keep_constants(best) * 1.002 + 256;
+        const bool must_keep_all = !best.has_dram() && !best.has_flash();
+        if (all < bytes_ * (must_keep_all ? 1 : 1 - working_shares[0]) && planner.fit(bytes_ - all)) {
+            return require_constants_memory(planner.finish(stopwatch_));
+        }
+        double fewest = HUGE_VAL;
+        for (const double share : working_shares) {
+            if (!planner.fit(share * bytes_)) continue;
+            Schedule schedule = planner.finish(stopwatch_);
+            // Keeping less must be clearly faster, since it costs energy.
+            const double cycles = cycles_of(schedule, schedule.pass);
+            if (cycles >= 0.98 * fewest) continue;
+            fewest = cycles;
+            best = std::move(schedule);
+        }
+        return require_constants_memory(std::move(best));
+    }
+
+    /// Without DRAM or flash, the constants have nowhere to be but on chip.
+    static Schedule require_constants_memory(Schedule schedule) {
+        const std::uint64_t bytes = bytes_to_keep_constants(schedule);
+        if (schedule.has_dram() || schedule.has_flash() || schedule.kept_bytes == bytes) return schedule;
+        throw io::InputError(fmt::format(
+            "the weights need {} bytes, and the board has neither DRAM nor flash; give it board.flash, or set "
+            "board.mapper.keep_weights and a scratchpad that holds them beside the tensors",
+            bytes));
+    }
+
+    /// Bisects for the least scratchpad that does fit.
+    [[noreturn]] Schedule refuse(Planner& planner) const {
+        std::uint32_t too_few = bytes_ / 1024;
+        std::uint32_t enough = too_few + 1;
+        for (; enough <= largest_scratchpad_kib && !planner.fit(enough * 1024); enough *= 2) too_few = enough;
+        if (enough > largest_scratchpad_kib) {
+            throw io::InputError("the network's tensors need over 1 GiB of scratchpad; give the board DRAM");
+        }
+        while (enough - too_few > 1) {
+            const std::uint32_t middle = (enough + too_few) / 2;
+            (planner.fit(middle * 1024) ? enough : too_few) = middle;
+        }
+        throw io::InputError(
+            fmt::format("the network's tensors and tiles need {} bytes of scratchpad, and the board has {}{}; raise "
+                        "board.scratchpad.size_kib to {}",
+                        enough * 1024, bytes_, laid_out_.has_dram() ? "" : " and no DRAM", enough));
+    }
+
+    const graph::Plan& plan_;
+    Schedule laid_out_;
+    const Stopwatch& stopwatch_;
+    std::uint32_t bytes_;
+    Mapper mapper_;
+};
 
 }  // namespace
 
@@ -85,6 +134,7 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
     check_accumulator(plan, board);
     int widest = 32;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
+        board.quantizer.function_table |= plan.layers[id].in_requantizer;
         widest = std::max(widest, plan.layers[id].accumulator_bits);
         if (static_cast<double>(graph::elements_of(plan.graph.layers[id].shape)) * batch > most_batch_elements) {
             graph::refuse(plan.graph.layers[id],
@@ -93,17 +143,14 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
     }
     board.accumulator.bits = board.accumulator.bits.value_or(widest);
 
-    Schedule schedule{.model = cost::CostModel(board), .batch = batch, .layers = lay_out(plan, batch)};
+    Schedule schedule{.model = cost::CostModel(board), .batch = batch};
     const Context context{plan, schedule, batch};
-    Mapper mapper;
-    form_tasks(context, schedule, mapper);
-    map_tasks(context, schedule, mapper);
-    if (board.mapper.keep_on_chip) keep_tensors_on_chip(context, schedule, mapper);
-
-    limit_tiles(context, schedule);
-    if (board.mapper.objective == cost::Objective::cycles) simulate_shortlists(context, schedule, stopwatch);
-    place_in_dram(context, schedule);
-    return schedule;
+    lay_out(plan, schedule);
+    form_tasks(context, schedule);
+    for (const Task& task : schedule.tasks) {
+        if (is_matrix_layer(context.layer(task.head()))) require_smallest_tile({context, task});
+    }
+    return Compilation(plan, std::move(schedule), stopwatch).run();
 }
 
 }  // namespace qboard::compiler

@@ -5,7 +5,7 @@
 // The programs that a board runs. Each refers to its context's plan and schedule, which must outlive it.
 namespace qboard::compiler {
 
-/// One batch, from float inputs to float outputs in DRAM. Its layers are the plan's.
+/// One batch, from the inputs' homes to the outputs'. Its layers are the plan's.
 isa::Program inference_program(const Context& context);
 
 /// Streams one layer's staged float weights through the format controller, whose choice goes to table entry `id`.
@@ -19,6 +19,12 @@ isa::Program input_survey_program(const Context& context, graph::LayerId id, con
 
 /// Runs a Convert from floats on its own. With `from_table`, the controller's entry `id` sets its format and step.
 isa::Program convert_program(const Context& context, graph::LayerId id, bool from_table);
+
+/// Brings the constants that stay on chip to their places. It ends the load phase.
+isa::Program keep_program(const Schedule& schedule);
+
+/// For a board without DRAM: moves a network's input or output between `Schedule::staging_address` and the scratchpad.
+isa::Program handover_program(const Schedule& schedule, graph::LayerId id, isa::Direction direction);
 
 /// Whether the controller has anything to choose for this layer's weights.
 bool needs_survey(const graph::Plan& plan, graph::LayerId id);

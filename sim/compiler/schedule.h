@@ -5,23 +5,28 @@
 
 #include "models/cost/cost_model.h"
 #include "sim/compiler/layout/view.h"
-#include "sim/compiler/mapping/mapping.h"
+#include "sim/compiler/layout/weight_tiles.h"
+#include "sim/compiler/memory/free_ranges.h"
+#include "sim/compiler/stages/region.h"
 #include "sim/graph/plan.h"
 
 namespace qboard::compiler {
 
 /// Where one layer's data lives and how the layer is tiled.
 struct LayerSchedule {
-    /// Its output for a whole batch, which is axis 0.
+    /// Its output, with the batch as axis 0. Unless the layer is this view's owner, it moves nothing, and its readers
+    /// find their elements in other layers' homes. `Context::output` gives the view with those homes' addresses.
     View home;
-    /// The layer that owns the bytes of `home`. A Reshape that moves nothing shares its input's.
-    graph::LayerId owner = 0;
-    /// The task that runs it. Inputs, constants and layers that move nothing have none.
+    /// For a layer that could be such a view but has to be stored: the view, which it copies.
+    std::optional<View> source;
+    /// The task that runs it. Inputs, constants and views have none.
     std::optional<std::size_t> task;
     std::optional<Mapping> mapping;
     /// An earlier layer like it, whose figures it takes instead of running; see `limit_tiles`.
     std::optional<graph::LayerId> repeats;
-    /// In DRAM.
+    /// It converts the network's float input to codes, or codes to its float output.
+    bool is_edge_conversion = false;
+    /// In `Schedule::constants_space`.
     std::uint64_t weights_address = 0;
     std::uint64_t parameters_address = 0;
 };
@@ -30,17 +35,57 @@ struct LayerSchedule {
 /// before it, and only the last one's output is stored.
 struct Task {
     std::vector<graph::LayerId> layers;
+    /// In a cascade: the axis of its stripes, and the positions along it that it has made after each step.
+    std::size_t axis = 0;
+    std::vector<std::int64_t> progress;
+    /// Its weights and parameters are on chip for all of its stage.
+    bool holds_constants = false;
+    /// Roughly what its busiest unit takes for one sample, which paces prefetching.
+    double unit_cycles = 0;
 
     graph::LayerId head() const { return layers.front(); }
     graph::LayerId last() const { return layers.back(); }
+    /// What it makes in one step, which may be nothing; and in how many steps it makes something.
+    Range stripe(std::size_t step) const;
+    std::int64_t stripes() const;
+    /// How many regions it runs in for one pass.
+    std::int64_t jobs(std::int64_t pass) const { return progress.empty() ? 1 : stripes() * pass; }
+    /// The region that it is mapped for: a whole pass, or its largest stripe.
+    Region typical_region(std::int64_t pass) const;
 };
 
-/// Tasks that run together, with their buffers.
+/// Tasks that run together, with their buffers. Several make a cascade.
 struct Stage {
     std::size_t first_task = 0;
     std::size_t end_task = 0;
-    /// The scratchpad bytes that its tiles may take. The rest holds tensors that stay on chip.
+    /// The scratchpad bytes that its tiles could take, how many of them they need, and those that they get.
+    isa::Buffer room;
+    std::uint32_t used_workspace_bytes = 0;
     isa::Buffer workspace;
+    /// The tensors, rolling buffers and held constants that are on chip meanwhile.
+    std::vector<ByteRange> tenants;
+
+    bool is_cascade() const { return end_task - first_task > 1; }
+};
+
+/// Bytes that the load phase writes and inference only reads: a layer's weights, or its parameters.
+struct Constants {
+    graph::LayerId layer = 0;
+    /// The task that goes through them in order. A constant layer and an embedding's table have none.
+    std::optional<std::size_t> task;
+    isa::Role role = isa::Role::weights;
+    std::uint64_t address = 0;
+    std::uint64_t bytes = 0;
+    /// Without this, they are one tile.
+    std::optional<WeightTiles> tiles;
+    /// Their place in the scratchpad, if their task holds them.
+    std::optional<ByteRange> held;
+    /// The first tiles stay at this place in the scratchpad from one inference to the next.
+    std::int64_t kept_tiles = 0;
+    std::uint32_t kept_at = 0;
+
+    std::int64_t tile_count() const { return tiles ? tiles->count() : 1; }
+    std::uint64_t offset_of(std::int64_t tile) const;
 };
 
 /// Every decision that the compiler makes. It depends on widths alone, so it serves any calibration of its plan.
@@ -48,23 +93,43 @@ struct Schedule {
     /// Its board has the accumulator's width filled in.
     cost::CostModel model;
     std::int64_t batch = 1;
+    /// The samples that go through the stages together. A larger batch takes several passes.
+    std::int64_t pass = 1;
     std::vector<LayerSchedule> layers;
-    /// Both in the order in which they run.
+    /// These three are in the order of their use.
     std::vector<Task> tasks;
     std::vector<Stage> stages;
-    /// Where the host puts one layer's float weights, and their multipliers, while they are loaded.
-    std::uint64_t staged_weights_address = 0;
+    std::vector<Constants> constants;
+    /// Stages stay below this address of the scratchpad. Above it lie the kept constants, which take these bytes.
+    std::uint32_t kept_from = 0;
+    std::uint64_t kept_bytes = 0;
+    /// Where the host puts one layer's float weights and their multipliers while they are loaded, and the inputs and
+    /// outputs of a board without DRAM on their way.
+    std::uint64_t staging_address = 0;
     std::uint64_t staged_scales_address = 0;
+    /// The span of all addresses outside the chip, flash's included.
     std::uint64_t dram_bytes = 0;
 
     const cost::BoardConfig& board() const { return model.config(); }
+    bool has_dram() const { return board().has_dram(); }
+    bool has_flash() const { return board().flash.has_value(); }
+    isa::Space constants_space() const { return has_flash() ? isa::Space::flash : isa::Space::dram; }
+    /// Whether a layer may start before the one before it has ended. A host that launches each one rules that out.
+    bool overlaps_layers() const { return board().mapper.cascade && board().command_processor.launch_cycles == 0; }
+
     std::span<const Task> tasks_of(const Stage& stage) const {
         return std::span(tasks).subspan(stage.first_task, stage.end_task - stage.first_task);
     }
+    /// The last stage for any number past the last task.
+    std::size_t stage_of(std::size_t task) const;
+    /// What must be on chip while a stage runs. Prefetched weights come on top, in whatever is left.
+    std::uint64_t scratchpad_bytes(const Stage& stage) const;
+
     /// The layer on whose tiles this one runs, if that is another.
     std::optional<graph::LayerId> fused_into(graph::LayerId id) const;
     /// Whether a fused layer takes this one's output tile by tile, so that it has no home.
     bool stays_in_tiles(graph::LayerId id) const;
+    bool is_stored(graph::LayerId id) const { return layers[id].home.owner == id && !stays_in_tiles(id); }
 };
 
 /// Tiles in one batch, beyond which a run would take hours.
@@ -79,10 +144,17 @@ struct Context {
     const graph::Layer& layer(graph::LayerId id) const { return plan.graph.layers[id]; }
     /// The layer's output, in the plan's format.
     View output(graph::LayerId id) const;
+    /// What the layer reads: an input, or its `source` if it has one.
+    View input(graph::LayerId id, std::size_t index) const;
+    /// A view of the layout, with the places that its owners now have.
+    View located(View view, const numeric::Format& format) const;
 };
 
 /// Whether the board holds `Layer::weights` as codes, rather than as parameters or not at all.
 bool has_stored_weights(const graph::Layer& layer);
+
+/// Whether the format controller may come back to the layer's input once the program has ended, to retry a conversion.
+bool keeps_input(const graph::Plan& plan, graph::LayerId id);
 
 /// Runs a program on a board without values, and returns its cycles.
 using Stopwatch = std::function<double(const cost::BoardConfig&, const isa::Program&)>;

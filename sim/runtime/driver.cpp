@@ -30,7 +30,7 @@ Driver::Driver(const compiler::Schedule& schedule, board::Host& host)
     : schedule_(schedule), has_values_(true), host_(host) {}
 
 void Driver::stage_weights(const graph::Layer& layer) {
-    host_.write(schedule_.staged_weights_address, std::as_bytes(layer.weights.values()));
+    host_.write(schedule_.staging_address, std::as_bytes(layer.weights.values()));
 }
 
 void Driver::run_load_program(const compiler::Context& context, LayerId id, const isa::Program& program,
@@ -70,6 +70,7 @@ void Driver::load(const graph::Plan& plan) {
         run_load_program(context, id, compiler::weights_program(context, id), known);
     }
     if (has_values_) write_parameters(plan);
+    load_cycles_ += keep_constants();
 }
 
 void Driver::write_parameters(const graph::Plan& plan) {
@@ -81,11 +82,29 @@ void Driver::write_parameters(const graph::Plan& plan) {
     }
 }
 
+std::uint64_t Driver::keep_constants() {
+    return schedule_.kept_bytes > 0 ? host_.run(compiler::keep_program(schedule_)).at(0).cycles : 0;
+}
+
 std::vector<cost::Activity> Driver::time(const graph::Plan& plan, cost::TraceSink* trace) {
     return host_.run(compiler::inference_program({plan, schedule_, schedule_.batch}), trace);
 }
 
-BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries, cost::TraceSink* trace) {
+compiler::View Driver::host_side_of(const compiler::Context& context, LayerId id) const {
+    compiler::View home = context.output(id);
+    if (home.space != isa::Space::scratchpad) return home;
+    home.shifts_address += schedule_.staging_address - home.address;
+    home.address = schedule_.staging_address;
+    return home;
+}
+
+void Driver::hand_over(LayerId id, isa::Direction direction) {
+    if (schedule_.layers[schedule_.layers[id].home.owner].home.space != isa::Space::scratchpad) return;
+    host_.run(compiler::handover_program(schedule_, id, direction));
+}
+
+std::vector<cost::Activity> Driver::run_batch(const graph::Plan& plan, std::span<Sample> inputs,
+                                              cost::TraceSink* trace) {
     const compiler::Context context{plan, schedule_, std::ssize(inputs)};
     const std::vector<LayerId> input_layers = plan.graph.inputs();
     std::vector<numeric::Counts> on_host;
@@ -93,23 +112,32 @@ BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, boo
         reference::Floats batch;
         for (const Sample& sample : inputs)
             batch.insert(batch.end(), sample[on_host.size()].begin(), sample[on_host.size()].end());
-        on_host.push_back(write_tensor(host_, context.output(id), graph::host_input_encoding(plan, id), batch));
+        on_host.push_back(write_tensor(host_, host_side_of(context, id), graph::host_input_encoding(plan, id), batch));
+        hand_over(id, isa::Direction::load);
     }
-    BatchResult result{.outputs = std::vector<Sample>(inputs.size())};
+    std::vector<cost::Activity> layers;
     try {
-        result.layers = host_.run(compiler::inference_program(context), trace);
+        layers = host_.run(compiler::inference_program(context), trace);
     } catch (const isa::IndexFault& fault) {
         throw io::InputError(io::place_of("--input"),
                              std::string(fault.what()) + "; give indices that the table has rows for");
     }
-    if (retries) retry(context, result);
     for (std::size_t index = 0; index < input_layers.size(); ++index) {
-        result.layers[input_layers[index]].saturated += on_host[index].saturated;
-        result.layers[input_layers[index]].invalid += on_host[index].invalid;
+        layers[input_layers[index]].saturated += on_host[index].saturated;
+        layers[input_layers[index]].invalid += on_host[index].invalid;
     }
+    return layers;
+}
+
+BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, bool retries, cost::TraceSink* trace) {
+    const compiler::Context context{plan, schedule_, std::ssize(inputs)};
+    BatchResult result{.layers = run_batch(plan, inputs, trace), .outputs = std::vector<Sample>(inputs.size())};
+    if (retries) retry(context, inputs, result);
     for (std::size_t position = 0; position < plan.graph.outputs.size(); ++position) {
-        const reference::Floats batch = read_tensor(host_, context.output(plan.graph.outputs[position].layer),
-                                                    graph::host_output_encoding(plan, position));
+        const LayerId id = plan.graph.outputs[position].layer;
+        hand_over(id, isa::Direction::store);
+        const reference::Floats batch =
+            read_tensor(host_, host_side_of(context, id), graph::host_output_encoding(plan, position));
         const std::int64_t elements = std::ssize(batch) / context.samples;
         for (std::int64_t sample = 0; sample < context.samples; ++sample)
             result.outputs[sample].emplace_back(batch.begin() + sample * elements,
@@ -118,7 +146,7 @@ BatchResult Driver::infer(const graph::Plan& plan, std::span<Sample> inputs, boo
     return result;
 }
 
-void Driver::retry(const compiler::Context& context, BatchResult& result) {
+void Driver::retry(const compiler::Context& context, std::span<Sample> inputs, BatchResult& result) {
     std::optional<graph::Plan> widened;
     std::map<LayerId, cost::Activity> wasted;
     // In order, since each wider step changes what the later conversions are given.
@@ -133,10 +161,12 @@ void Driver::retry(const compiler::Context& context, BatchResult& result) {
         widened =
             quant::with_no_overflow_step(widened ? *widened : context.plan, id, selection.lowest, selection.highest);
         write_parameters(*widened);
-        result.layers = host_.run(compiler::inference_program({*widened, schedule_, context.samples}));
+        keep_constants();
+        result.layers = run_batch(*widened, inputs, nullptr);
     }
     if (!widened) return;
     write_parameters(context.plan);
+    keep_constants();
     for (const auto& [id, activity] : wasted) result.layers[id] += activity;
     result.was_retried = true;
 }

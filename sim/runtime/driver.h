@@ -49,7 +49,13 @@ private:
     void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
                           KnownCycles& known);
     void write_parameters(const graph::Plan& plan);
-    void retry(const compiler::Context& context, BatchResult& result);
+    /// Returns the cycles that it took.
+    std::uint64_t keep_constants();
+    /// An input or output on chip is out of the host's reach, and goes through the staging area.
+    compiler::View host_side_of(const compiler::Context& context, graph::LayerId id) const;
+    void hand_over(graph::LayerId id, isa::Direction direction);
+    std::vector<cost::Activity> run_batch(const graph::Plan& plan, std::span<Sample> inputs, cost::TraceSink* trace);
+    void retry(const compiler::Context& context, std::span<Sample> inputs, BatchResult& result);
 
     const compiler::Schedule& schedule_;
     bool has_values_;

@@ -39,6 +39,16 @@ std::string format_name(const graph::Plan& plan, const numeric::Format& format, 
     return numeric::name_of(numeric::FormatSpec{.format = format, .is_automatic = is_automatic && !plan.is_calibrated});
 }
 
+const char* place_of_output(const compiler::Schedule& schedule, graph::LayerId id) {
+    const compiler::View& home = schedule.layers[id].home;
+    if (schedule.stays_in_tiles(id)) return "tiles";
+    if (home.has_parts) return "view";
+    const compiler::View& stored = schedule.layers[home.owner].home;
+    if (stored.space != isa::Space::scratchpad) return stored.space == isa::Space::dram ? "dram" : "flash";
+    const bool rolls = stored.ring != 0 && stored.ring < stored.elements();
+    return rolls ? "rolling_buffer" : "scratchpad";
+}
+
 report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& schedule, graph::LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
     const graph::LayerPlan& numbers = plan.layers[id];
@@ -55,9 +65,7 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
     if (placed.repeats) row.details.emplace_back("figures_from", plan.graph.layers[*placed.repeats].name);
     if (const auto head = schedule.fused_into(id))
         row.details.emplace_back("fused_into", plan.graph.layers[*head].name);
-    row.details.emplace_back("output_in", schedule.stays_in_tiles(id)             ? "tiles"
-                                          : placed.home.space == isa::Space::dram ? "dram"
-                                                                                  : "scratchpad");
+    row.details.emplace_back("output_in", place_of_output(schedule, id));
     return row;
 }
 
@@ -65,9 +73,7 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
 std::vector<std::int64_t> stages_of_layers(const compiler::Schedule& schedule) {
     std::vector<std::int64_t> stages;
     for (const compiler::LayerSchedule& layer : schedule.layers) {
-        const auto stage =
-            std::ranges::upper_bound(schedule.stages, layer.task.value_or(0), {}, &compiler::Stage::end_task);
-        stages.push_back(layer.task || stages.empty() ? stage - schedule.stages.begin() : stages.back());
+        stages.push_back(layer.task || stages.empty() ? schedule.stage_of(layer.task.value_or(0)) : stages.back());
     }
     return stages;
 }
@@ -119,6 +125,7 @@ Node report_of(const Workload& workload, const cost::BoardConfig& board, const c
         report::LayerRow& row = findings.layers.emplace_back(row_of(plan, schedule, id));
         row.activity = timing.layers[id];
         row.stage = stages[id];
+        if (!schedule.stages.empty()) row.scratchpad_bytes = schedule.scratchpad_bytes(schedule.stages[row.stage]);
         if (values != nullptr) add_values(row, *values, id);
     }
     if (values != nullptr) {

@@ -136,6 +136,7 @@ def test_a_long_run_shows_progress_at_a_terminal_only(qboard):
 def test_a_long_run_without_values_shows_progress_too(qboard):
     terminal, device = pty.openpty()
     long = [qboard.program, "run", "resnet50", "--board", "server", "--batch", "20000"]
+    long += ["--set", "board.dram.size_gib=64"]
     with subprocess.Popen(long, stderr=device, stdout=subprocess.DEVNULL) as process:
         os.close(device)
         shown = os.read(terminal, 1000)

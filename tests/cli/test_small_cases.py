@@ -47,7 +47,7 @@ def test_a_dilated_pool_may_not_step_over_its_input(qboard):
 def test_huge_counts_are_exact_or_refused(qboard):
     network = qboard.gemm(65536, 65536, 65536)
     assert "limit" in qboard.refusal("run", network)
-    assert qboard.report(network, "--board", "server")["macs"] == 65536**3
+    assert qboard.report(network, "--board", "server", settings=["board.dram.size_gib=64"])["macs"] == 65536**3
 
 
 def test_past_the_tile_limit_like_layers_run_once(qboard):
@@ -76,6 +76,9 @@ def test_the_compiler_s_savings_show(qboard):
 
     usual = figures()
     assert figures("board.mapper.keep_on_chip=false")["dram_write_bytes"] > 5 * usual["dram_write_bytes"]
-    for option in "keep_on_chip", "fuse", "prefetch":
+    for option in "keep_on_chip", "cascade", "prefetch":
         assert figures(f"board.mapper.{option}=false")["cycles"] > usual["cycles"]
+    # Where layers overlap, an add hides behind the next product whether it is fused or not.
+    in_turn = "board.mapper.cascade=false"
+    assert figures(in_turn, "board.mapper.fuse=false")["cycles"] > figures(in_turn)["cycles"]
     assert figures("board.mapper.objective=energy")["energy_uj"] < usual["energy_uj"]

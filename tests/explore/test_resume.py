@@ -88,6 +88,7 @@ def test_a_crash_costs_one_point_which_is_tried_again(qboard, midway):
 
 def test_a_time_out_costs_one_point(qboard):
     sweep = {"network": "resnet50", "board": "server", "axes": {"batch": [20000, 1]}, "timeout_s": 1.5}
+    sweep["set"] = {"board.dram.size_gib": 64}
     rows = qboard.sweep(sweep, "-j", 1, status=1)
     assert [(row["status"], row["reason"]) for row in rows] == [("failed", "it took over 1.5 s"), ("ok", "")]
 

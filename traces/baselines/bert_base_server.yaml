@@ -1,278 +1,278 @@
 schema: 1
 totals:
-  cycles: 1780716
+  cycles: 1593614
   dram_read_bytes: 86732624
   dram_write_bytes: 589824
-  energy_uj: 7958.60774
-  load_cycles: 28613204
+  energy_uj: 7820.46523
+  load_cycles: 42765248
   weight_bytes: 108375552
   area_mm2: 4.429446
 layers:
-  - {name: words, cycles: 671, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.19014699}
-  - {name: embedded, cycles: 1022, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 11.9373204}
-  - {name: norm, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.0.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: words, cycles: 999, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.24826132}
+  - {name: embedded, cycles: 663, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 10.4812432}
+  - {name: norm, cycles: 776, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.0547548}
+  - {name: layer.0.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.0.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.0.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.0.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.0.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.0.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.0.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.0.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.0.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.0.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.0.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.0.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.0.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.0.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.0.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.0.attention.scores, cycles: 7140, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.74305109}
+  - {name: layer.0.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.0.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.0.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.0.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.0.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.0.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.0.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.0.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.0.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.0.norm2, cycles: 1452, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 4.00214435}
-  - {name: layer.1.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.0.attention.out.dense, cycles: 5870, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.009069}
+  - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.0.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.0.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.0.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.0.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.1.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.1.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.1.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.1.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.1.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.1.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.1.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.1.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.1.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.1.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.1.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.1.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.1.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.1.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.1.attention.scores, cycles: 7764, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.85361007}
+  - {name: layer.1.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.1.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.1.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.1.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.1.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.1.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.1.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.1.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.1.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
-  - {name: layer.2.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
+  - {name: layer.1.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.1.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.1.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.1.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.1.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.2.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.2.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.2.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.2.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.2.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.2.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.2.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.2.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.2.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.2.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.2.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.2.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.2.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.2.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.2.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.2.attention.scores, cycles: 6860, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.6934413}
+  - {name: layer.2.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.2.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.2.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.2.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.2.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.2.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.2.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.2.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.2.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.2.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.3.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.2.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.2.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.2.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.2.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.2.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.2.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.3.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.3.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.3.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.3.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.3.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.3.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.3.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.3.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.3.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.3.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.3.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.3.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.3.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.3.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.3.attention.scores, cycles: 7140, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.74305109}
+  - {name: layer.3.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.3.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.3.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.3.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.3.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.3.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.3.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.3.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.3.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
-  - {name: layer.4.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
+  - {name: layer.3.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.3.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.3.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.3.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.3.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.4.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.4.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.4.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.4.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.4.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.4.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.4.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.4.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.4.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.4.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.4.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.4.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.4.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.4.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.4.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.4.attention.scores, cycles: 7764, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.85361007}
+  - {name: layer.4.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.4.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.4.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.4.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.4.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.4.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.4.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.4.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.4.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.4.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.5.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.4.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.4.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.4.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.4.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.4.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.5.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.5.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.5.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.5.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.5.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.5.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.5.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.5.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.5.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.5.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.5.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.5.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.5.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.5.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.5.attention.scores, cycles: 7167, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.7478349}
+  - {name: layer.5.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.5.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.5.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.5.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.5.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.5.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.5.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.5.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.5.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
-  - {name: layer.6.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
+  - {name: layer.5.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.5.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.5.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.5.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.5.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.6.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.6.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.6.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.6.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.6.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.6.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.6.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.6.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.6.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.6.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.6.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.6.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.6.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.6.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.6.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.6.attention.scores, cycles: 7764, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.85361007}
+  - {name: layer.6.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.6.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.6.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.6.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.6.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.6.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.6.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.6.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.6.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.6.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.7.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.6.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.6.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.6.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.6.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.6.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.6.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.7.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.7.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.7.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.7.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.7.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.7.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.7.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.7.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.7.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.7.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.7.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.7.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.7.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.7.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.7.attention.scores, cycles: 7167, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.7478349}
+  - {name: layer.7.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.7.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.7.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.7.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.7.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.7.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.7.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.7.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.7.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
-  - {name: layer.8.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
+  - {name: layer.7.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.7.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.7.mlp.up.activation, cycles: 611, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95378853}
+  - {name: layer.7.mlp.down, cycles: 42513, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.022765}
+  - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.7.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.8.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.8.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.8.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.8.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.8.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.8.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.8.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.8.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.8.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.8.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.8.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.8.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.8.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.8.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.8.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.8.attention.scores, cycles: 7764, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.85361007}
+  - {name: layer.8.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.8.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.8.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.8.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.8.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.8.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.8.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.8.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.8.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.8.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.9.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.8.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.8.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.8.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.8.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.8.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.8.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.9.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.9.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.9.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.9.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.9.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.9.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.9.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.9.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.9.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.9.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.9.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.9.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.9.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.9.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.9.attention.scores, cycles: 7167, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.7478349}
+  - {name: layer.9.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.9.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.9.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.9.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.9.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.9.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.9.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.9.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.9.norm2, cycles: 1400, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.9929311}
-  - {name: layer.10.attention.query.dense, cycles: 10930, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1997834}
+  - {name: layer.9.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.9.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.9.mlp.up.activation, cycles: 611, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95378853}
+  - {name: layer.9.mlp.down, cycles: 42513, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.022765}
+  - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.9.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.10.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.10.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.10.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.10.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.10.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.10.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.10.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.10.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.10.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.10.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.10.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.10.attention.softmax, cycles: 8616, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03056598}
-  - {name: layer.10.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.10.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.10.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.10.attention.scores, cycles: 7764, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.85361007}
+  - {name: layer.10.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.10.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.10.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.10.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.10.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.10.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.10.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.10.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.10.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.10.norm2, cycles: 1412, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99505724}
-  - {name: layer.11.attention.query.dense, cycles: 10467, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1177501}
+  - {name: layer.10.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.10.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.10.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.10.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.10.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.10.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.11.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.query.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.11.attention.key.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.11.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.11.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.11.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.key.heads, cycles: 1975, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.2782398}
-  - {name: layer.11.attention.value.dense, cycles: 10420, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.1094227}
+  - {name: layer.11.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.11.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.056848}
   - {name: layer.11.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.value.heads, cycles: 1700, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.22951589}
-  - {name: layer.11.attention.scores, cycles: 7502, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 8.66072392}
-  - {name: layer.11.attention.softmax, cycles: 8626, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 8.03233776}
-  - {name: layer.11.attention.context, cycles: 6192, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 5.95213136}
-  - {name: layer.11.attention.out.tokens, cycles: 387, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.996881387}
+  - {name: layer.11.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
+  - {name: layer.11.attention.scores, cycles: 7167, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.7478349}
+  - {name: layer.11.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
+  - {name: layer.11.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55403855}
+  - {name: layer.11.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.out.dense, cycles: 6137, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0563755}
-  - {name: layer.11.add1, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35987276}
-  - {name: layer.11.norm1, cycles: 1407, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 3.99417135}
-  - {name: layer.11.mlp.up, cycles: 39246, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 204.293186}
-  - {name: layer.11.mlp.up.activation, cycles: 454, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.93081602}
-  - {name: layer.11.mlp.down, cycles: 38976, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 203.514076}
-  - {name: layer.11.add2, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
-  - {name: layer.11.norm2, cycles: 1533, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 12.252243}
+  - {name: layer.11.attention.out.dense, cycles: 5812, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9987927}
+  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37688184}
+  - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03384782}
+  - {name: layer.11.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.954432}
+  - {name: layer.11.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95697773}
+  - {name: layer.11.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.884212}
+  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50324564}
+  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.338765}
   - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4108171}

@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 35702
+  cycles: 35243
   dram_read_bytes: 108390
   dram_write_bytes: 33762
-  energy_uj: 40.9144463
+  energy_uj: 40.9012417
   load_cycles: 75036
   weight_bytes: 43472
   area_mm2: 1.917869
@@ -18,6 +18,6 @@ layers:
   - {name: block2.first.conv, cycles: 3920, dram_read_bytes: 13792, dram_write_bytes: 1568, energy_uj: 4.57308633}
   - {name: block2.second.conv, cycles: 3920, dram_read_bytes: 13792, dram_write_bytes: 1568, energy_uj: 4.57308633}
   - {name: block2.add, cycles: 980, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 1.24611767}
-  - {name: flatten, cycles: 1977, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.84616007}
+  - {name: flatten, cycles: 1518, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.832955542}
   - {name: fc, cycles: 2908, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 4.58337311}
   - {name: fc.dequantize, cycles: 159, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0175571655}

@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 18796
-  dram_read_bytes: 81870
-  dram_write_bytes: 29058
-  energy_uj: 55.52149
+  cycles: 17687
+  dram_read_bytes: 80302
+  dram_write_bytes: 27490
+  energy_uj: 53.1738586
   load_cycles: 32973
   weight_bytes: 43472
   area_mm2: 116.701189
@@ -18,6 +18,6 @@ layers:
   - {name: block2.first.conv, cycles: 1957, dram_read_bytes: 11104, dram_write_bytes: 1568, energy_uj: 6.15035582}
   - {name: block2.second.conv, cycles: 1907, dram_read_bytes: 11104, dram_write_bytes: 0, energy_uj: 5.91604676}
   - {name: block2.add, cycles: 58, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.60486071}
-  - {name: flatten, cycles: 1109, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 2.34763141}
+  - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: fc, cycles: 2684, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 7.35531765}
   - {name: fc.dequantize, cycles: 1107, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 2.07034596}

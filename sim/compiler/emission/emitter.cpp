@@ -2,27 +2,37 @@
 
 #include <algorithm>
 
-namespace qboard::compiler {
-namespace {
+#include "sim/compiler/layout/transfers.h"
 
-void raise(isa::Tokens& tokens, const isa::Tokens& floor) {
-    for (int queue = 0; queue < isa::queue_count; ++queue) tokens[queue] = std::max(tokens[queue], floor[queue]);
+namespace qboard::compiler {
+
+Emitter::Emitter(isa::CommandSink& sink, const Schedule& schedule)
+    : sink_(sink), schedule_(schedule), dependencies_(schedule.board()) {}
+
+void Emitter::begin_pass() {
+    prefetcher_.emplace(schedule_, [this](const isa::Transfer& transfer, graph::LayerId layer) {
+        issue(transfer, queue_for(transfer), layer);
+    });
 }
 
-bool is_constant(isa::Role role) { return role == isa::Role::weights || role == isa::Role::parameters; }
+void Emitter::begin_stage(std::size_t stage, bool prefetches) {
+    // On a queue shared with the inputs, a block for later would hold up a tile for now.
+    const cost::DmaConfig& dma = schedule_.board().dma;
+    const bool has_own_queue = dma_queue(dma, isa::Direction::load, isa::Role::weights) !=
+                               dma_queue(dma, isa::Direction::load, isa::Role::input);
+    if (prefetcher_) prefetcher_->begin_stage(stage, prefetches && has_own_queue);
+}
 
-}  // namespace
-
-Emitter::Emitter(isa::CommandSink& sink, const cost::BoardConfig& board) : sink_(sink), board_(board) {}
-
-void Emitter::begin_stage(std::uint32_t workspace_bytes, bool prefetches) {
-    regions_.push_back({resident_area_, isa::Memory::scratchpad, pushed_, pushed_});
-    earlier_regions_.swap(regions_);
-    regions_.clear();
-    resident_area_ = {workspace_bytes, board_.scratchpad.bytes() - workspace_bytes};
-    earlier_barrier_ = barrier_;
-    barrier_ = pushed_;
-    prefetches_ = prefetches;
+void Emitter::barrier(bool only_activations) {
+    barrier_ = dependencies_.pushed();
+    if (!only_activations) return hold_back_constants();
+    // Weights that are on their way for later stages are not waited for.
+    const cost::DmaConfig& dma = schedule_.board().dma;
+    const isa::Queue weights = dma_queue(dma, isa::Direction::load, isa::Role::weights);
+    if (weights == dma_queue(dma, isa::Direction::load, isa::Role::input)) return;
+    for (int queue = weights; queue < dma_queue(dma, isa::Direction::store, isa::Role::output); queue += 2) {
+        barrier_[queue] = 0;
+    }
 }
 
 void Emitter::end_layers_below(std::size_t layer) {
@@ -34,71 +44,94 @@ isa::Queue Emitter::dma_queue(const cost::DmaConfig& dma, isa::Direction directi
     return isa::first_dma_queue + (dma.channels > 2 && is_constant(role) ? 1 : 0);
 }
 
-isa::Queue Emitter::queue_for(const isa::Operation& operation) {
-    if (const auto* transfer = std::get_if<isa::Transfer>(&operation)) {
-        const isa::Queue first = dma_queue(board_.dma, transfer->direction, transfer->role);
-        if (transfer->direction == isa::Direction::store || board_.dma.channels <= 3) return first;
-        // Inputs take turns on the even channels, and weights on the odd ones.
-        const std::int64_t shares = (board_.dma.channels - (first - isa::first_dma_queue)) / 2;
-        return first + 2 * (loads_[static_cast<int>(transfer->role)]++ % shares);
-    }
-    return isa::home_queue(operation);
+isa::Queue Emitter::queue_for(const isa::Transfer& transfer) {
+    const cost::DmaConfig& dma = schedule_.board().dma;
+    // A copy on chip must not queue behind the blocks that are being prefetched.
+    const isa::Role role = transfer.space == isa::Space::scratchpad ? isa::Role::input : transfer.role;
+    const isa::Queue first = dma_queue(dma, transfer.direction, role);
+    if (transfer.direction == isa::Direction::store || dma.channels <= 3) return first;
+    // Inputs take turns on the even channels, and weights on the odd ones.
+    const std::int64_t shares = (dma.channels - (first - isa::first_dma_queue)) / 2;
+    return first + 2 * (loads_[static_cast<int>(role)]++ % shares);
 }
 
-void Emitter::wait_for(const std::vector<Region>& regions, const isa::Access& access) {
-    for (const Region& region : regions) {
-        if (region.memory == access.memory && region.buffer.overlaps(access.buffer)) {
-            raise(command_.waits_for, access.writes ? region.used : region.written);
-        }
-    }
-}
-
-void Emitter::record(const isa::Access& access) {
-    // A slot's tiles differ in size but share its start, so one region serves them all.
-    auto region = std::ranges::find_if(regions_, [&](const Region& other) {
-        return other.buffer.address == access.buffer.address && other.memory == access.memory;
-    });
-    if (region == regions_.end()) region = regions_.insert(region, {access.buffer, access.memory});
-    region->buffer.size = std::max(region->buffer.size, access.buffer.size);
-    region->used[command_.queue] = pushed_[command_.queue];
-    if (access.writes) region->written[command_.queue] = pushed_[command_.queue];
-}
-
-void Emitter::push(const isa::Operation& operation) {
+void Emitter::issue(const isa::Operation& operation, isa::Queue queue, std::size_t layer) {
     const auto* transfer = std::get_if<isa::Transfer>(&operation);
-    const bool runs_ahead =
-        prefetches_ && transfer != nullptr && is_constant(transfer->role) && transfer->indices.size == 0;
+    const bool loads_constants = transfer != nullptr && is_constant(transfer->role) && transfer->indices.size == 0;
     command_.operation = operation;
-    command_.queue = queue_for(operation);
-    command_.waits_for = runs_ahead ? earlier_barrier_ : barrier_;
-
-    // The barrier already orders the homes of tensors.
-    const isa::Footprint footprint(operation);
-    for (const isa::Access& access : footprint) {
-        if (access.is_home) continue;
-        wait_for(regions_, access);
-        if (runs_ahead) wait_for(earlier_regions_, access);
-    }
-    ++pushed_[command_.queue];
-    for (const isa::Access& access : footprint) {
-        if (!access.is_home) record(access);
-    }
+    command_.queue = queue;
+    command_.layer = layer;
+    command_.waits_for = dependencies_.add(queue, operation, loads_constants ? constants_barrier_ : barrier_);
     sink_.push(command_);
     command_.host_cycles = 0;
 }
 
+void Emitter::push(const isa::Operation& operation) {
+    const auto* given = std::get_if<isa::Transfer>(&operation);
+    if (given == nullptr) return issue(operation, isa::home_queue(operation), layer_);
+    isa::Transfer transfer = *given;
+    if (prefetcher_) prefetcher_->serve(transfer);
+    issue(transfer, queue_for(transfer), layer_);
+}
+
+void Emitter::list_transfers(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role) {
+    transfers_.clear();
+    for_each_transfer(view, tile, direction, role, [this](isa::Transfer& transfer) {
+        if (prefetcher_) prefetcher_->serve(transfer);
+        transfers_.push_back(transfer);
+    });
+}
+
+void Emitter::use_in_place(isa::Operand& tile) {
+    if (transfers_.size() != (tile.shifts.size != 0 ? 2U : 1U)) return;
+    for (std::size_t index = transfers_.size(); index-- > 0;) {
+        if (!needs_no_copy(transfers_[index])) continue;
+        (index == 0 ? tile.codes : tile.shifts).address = transfers_[index].home_bit / 8;
+        transfers_.erase(transfers_.begin() + index);
+    }
+}
+
 isa::Operand Emitter::load(const View& view, std::uint32_t address, isa::Role role, bool is_recent) {
-    const isa::Operand tile = operand_at(view, address);
-    isa::Transfer codes = transfer_of_codes(view, tile, isa::Direction::load, role);
-    if (is_recent) codes.reuse_bytes = 0;
-    push(codes);
-    if (tile.shifts.size != 0) push(transfer_of_shifts(view, tile, isa::Direction::load, role));
+    isa::Operand tile = operand_at(view, address);
+    list_transfers(view, tile, isa::Direction::load, role);
+    use_in_place(tile);
+    if (transfers_.empty()) return tile;
+    // The pieces of one tile write the same buffer, so they gain nothing from different channels.
+    const isa::Queue queue = queue_for(transfers_[0]);
+    for (isa::Transfer& transfer : transfers_) {
+        if (is_recent) transfer.reuse_bytes = 0;
+        issue(transfer, queue, layer_);
+    }
+    return tile;
+}
+
+isa::Operand Emitter::result_tile(const View& view, std::uint32_t address) {
+    isa::Operand tile = operand_at(view, address);
+    if (view.space != isa::Space::scratchpad) return tile;
+    list_transfers(view, tile, isa::Direction::store, isa::Role::output);
+    use_in_place(tile);
     return tile;
 }
 
 void Emitter::store(const View& view, const isa::Operand& tile) {
-    push(transfer_of_codes(view, tile, isa::Direction::store, isa::Role::output));
-    if (tile.shifts.size != 0) push(transfer_of_shifts(view, tile, isa::Direction::store, isa::Role::output));
+    list_transfers(view, tile, isa::Direction::store, isa::Role::output);
+    for (const isa::Transfer& transfer : transfers_) {
+        const bool is_in_place = needs_no_copy(transfer) && transfer.home_bit / 8 == transfer.tile.address;
+        if (!is_in_place) issue(transfer, queue_for(transfer), layer_);
+    }
+}
+
+std::uint32_t Emitter::next_sums(std::uint32_t words, bool double_buffers) {
+    sums_were_low_ = !double_buffers || !sums_were_low_;
+    return sums_were_low_ ? 0 : schedule_.board().accumulator.words() - words;
+}
+
+void Emitter::elapse(double cycles) {
+    if (prefetcher_) prefetcher_->elapse(cycles);
+}
+
+void Emitter::retire(ByteRange constants) {
+    if (prefetcher_) prefetcher_->retire(constants);
 }
 
 }  // namespace qboard::compiler

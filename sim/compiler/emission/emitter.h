@@ -2,62 +2,68 @@
 
 #include <vector>
 
-#include "models/cost/config.h"
-#include "models/isa/footprint.h"
-#include "sim/compiler/layout/view.h"
+#include "sim/compiler/emission/dependencies.h"
+#include "sim/compiler/emission/prefetcher.h"
 
 namespace qboard::compiler {
 
 /// Gives each command its queue and the tokens that it must wait for, so that lowerings only state the order of work.
+/// It also leaves out the copies that are not needed: a tile that already lies whole on chip is used where it is.
 class Emitter {
 public:
-    Emitter(isa::CommandSink& sink, const cost::BoardConfig& board);
+    Emitter(isa::CommandSink& sink, const Schedule& schedule);
 
-    /// Starts a stage: one layer, with any that is fused into it. Its commands wait for all earlier stages, except
-    /// that with `prefetches` its loads of weights and parameters wait only for their buffers.
-    /// The scratchpad from `workspace_bytes` on holds tensors that stay on chip.
-    void begin_stage(std::uint32_t workspace_bytes, bool prefetches);
+    /// Starts a pass over the stages, with only the kept constants on chip. Other programs do without.
+    void begin_pass();
+    void begin_stage(std::size_t stage, bool prefetches);
+    /// Later commands wait for all earlier ones. With `only_activations`, loads of constants need not.
+    void barrier(bool only_activations);
+    /// Later loads of constants wait for all earlier commands.
+    void hold_back_constants() { constants_barrier_ = dependencies_.pushed(); }
+
     /// Says whose counters the next commands add to.
-    void set_layer(std::size_t layer) { command_.layer = layer; }
+    void set_layer(std::size_t layer) { layer_ = layer; }
     /// Says that the layers below this one have no further command.
     void end_layers_below(std::size_t layer);
     /// The host works this long before the next command.
     void delay(std::uint32_t host_cycles) { command_.host_cycles = host_cycles; }
 
     void push(const isa::Operation& operation);
-    /// `is_recent` says that the inner loop has loaded the same tile before.
+    /// Returns the tile, which is at `address` unless it needs no copy. `is_recent` says that the inner loop has loaded
+    /// the same tile before.
     isa::Operand load(const View& view, std::uint32_t address, isa::Role role, bool is_recent = false);
+    /// Where a unit should write what will be stored to `view`: at `address`, or straight to its home.
+    isa::Operand result_tile(const View& view, std::uint32_t address);
     void store(const View& view, const isa::Operand& tile);
+    /// Accumulator words for the next tile of sums. Double buffers take the two ends in turn, from one job to the next.
+    std::uint32_t next_sums(std::uint32_t words, bool double_buffers);
+
+    /// For prefetching: the units have this much more work, and these constants are no longer needed.
+    void elapse(double cycles);
+    void retire(ByteRange constants);
 
     /// The first DMA queue that such a transfer may go to.
     static isa::Queue dma_queue(const cost::DmaConfig& dma, isa::Direction direction, isa::Role role);
 
 private:
-    /// The last commands of each queue that wrote, and that used, one on-chip range.
-    struct Region {
-        isa::Buffer buffer;
-        isa::Memory memory;
-        isa::Tokens written{};
-        isa::Tokens used{};
-    };
-
-    isa::Queue queue_for(const isa::Operation& operation);
-    void wait_for(const std::vector<Region>& regions, const isa::Access& access);
-    void record(const isa::Access& access);
+    isa::Queue queue_for(const isa::Transfer& transfer);
+    void issue(const isa::Operation& operation, isa::Queue queue, std::size_t layer);
+    void list_transfers(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role);
+    /// Moves the tile's codes or shifts to their home if `transfers_` need not copy them, and drops those.
+    void use_in_place(isa::Operand& tile);
 
     isa::CommandSink& sink_;
-    const cost::BoardConfig& board_;
+    const Schedule& schedule_;
+    Dependencies dependencies_;
+    std::optional<Prefetcher> prefetcher_;
     isa::Command command_;
+    std::size_t layer_ = 0;
     std::uint32_t ended_layers_ = 0;
-    isa::Tokens pushed_{};
-    /// What had been pushed when this stage, and the one before it, began.
     isa::Tokens barrier_{};
-    isa::Tokens earlier_barrier_{};
-    std::vector<Region> regions_;
-    std::vector<Region> earlier_regions_;
-    isa::Buffer resident_area_;
-    bool prefetches_ = false;
+    isa::Tokens constants_barrier_{};
+    std::vector<isa::Transfer> transfers_;
     std::array<std::uint32_t, isa::role_count> loads_{};
+    bool sums_were_low_ = false;
 };
 
 }  // namespace qboard::compiler

@@ -1,4 +1,5 @@
 #include "models/quantization_unit/channel_scales.h"
+#include "sim/compiler/layout/transfers.h"
 #include "sim/compiler/lowering/inspect.h"
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/lowering/stream.h"
@@ -12,14 +13,20 @@ using graph::LayerId;
 
 constexpr std::uint32_t record_bytes = isa::channel_scale_bytes(isa::SumType::int32);
 
-/// A program for one layer that has the whole scratchpad. It counts as layer 0.
+/// Weights load before anything is on chip. A conversion of a tensor must leave the tensors around it alone.
+isa::Buffer workspace_of(const Schedule& schedule, LayerId id) {
+    const LayerSchedule& placed = schedule.layers[id];
+    const bool is_empty = placed.mapping || !placed.task || (schedule.has_dram() && schedule.kept_bytes == 0);
+    return is_empty ? isa::Buffer{0, schedule.board().scratchpad.bytes()}
+                    : schedule.stages[schedule.stage_of(*placed.task)].room;
+}
+
+/// A program for one layer. It counts as layer 0.
 isa::Program program_of_layer(const Context& context, LayerId id, const std::function<void(Job&)>& lower) {
     return [context, id, lower](isa::CommandSink& sink) {
-        const cost::BoardConfig& board = context.schedule.board();
-        Emitter emitter(sink, board);
-        emitter.begin_stage(board.scratchpad.bytes(), false);
+        Emitter emitter(sink, context.schedule);
         const Task task{{id}};
-        Job job{{context, task}, emitter, Workspace({0, board.scratchpad.bytes()}, false)};
+        Job job{{context, task}, emitter, Workspace(workspace_of(context.schedule, id), false)};
         lower(job);
         emitter.end_layers_below(1);
     };
@@ -27,7 +34,7 @@ isa::Program program_of_layer(const Context& context, LayerId id, const std::fun
 
 View staged_view(const Context& context, const graph::Shape& shape) {
     View view = dense_view(shape, numeric::float32, shape.size() - 1);
-    view.address = context.schedule.staged_weights_address;
+    view.address = context.schedule.staging_address;
     return view;
 }
 
@@ -40,7 +47,7 @@ public:
         const graph::Shape shape{channels, extents[loop::in_channels], extents[loop::tap_rows],
                                  extents[loop::tap_cols]};
         floats_ = permuted(staged_view(job.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
-        scales_ = records_view(job.context.schedule.staged_scales_address, channels, record_bytes);
+        scales_ = records_view(isa::Space::dram, job.context.schedule.staged_scales_address, channels, record_bytes);
         if (!job.context.schedule.board().mapper.tiled_weights) tile_ = extents;
     }
 
@@ -111,7 +118,7 @@ void convert_table(Job& job) {
         codes.format = encoding.format;
     } else {
         codes = dense_view(shape, encoding.format, shape.size() - 1);
-        codes.address = job.placement().weights_address;
+        codes.move_to(job.context.schedule.constants_space(), job.placement().weights_address);
     }
     std::optional<isa::Operation> conversion;
     if (!encoding.format.is_float()) {
@@ -162,6 +169,30 @@ isa::Program convert_program(const Context& context, LayerId id, bool from_table
         if (from_table) std::get<isa::Convert>(operation).table_entry = static_cast<std::int32_t>(job.id());
         stream(job, {job.input()}, job.output(), operation);
     });
+}
+
+isa::Program keep_program(const Schedule& schedule) {
+    return [&schedule](isa::CommandSink& sink) {
+        Emitter emitter(sink, schedule);
+        for (const Constants& constants : schedule.constants) {
+            const isa::Buffer kept{constants.kept_at,
+                                   static_cast<std::uint32_t>(constants.offset_of(constants.kept_tiles))};
+            if (kept.size == 0) continue;
+            emitter.push(transfer_of_bytes(schedule.constants_space(), constants.address, kept, constants.role));
+        }
+        emitter.end_layers_below(1);
+    };
+}
+
+isa::Program handover_program(const Schedule& schedule, LayerId id, isa::Direction direction) {
+    return [&schedule, id, direction](isa::CommandSink& sink) {
+        const View& home = schedule.layers[schedule.layers[id].home.owner].home;
+        const isa::Buffer bytes{static_cast<std::uint32_t>(home.address),
+                                static_cast<std::uint32_t>(home.tile_bytes())};
+        Emitter emitter(sink, schedule);
+        emitter.push(transfer_of_bytes(isa::Space::dram, schedule.staging_address, bytes, isa::Role::input, direction));
+        emitter.end_layers_below(1);
+    };
 }
 
 std::optional<LoadKey> load_key(const Context& context, LayerId id) {

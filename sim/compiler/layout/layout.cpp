@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/compiler/layout/movement.h"
+
 namespace qboard::compiler {
 namespace {
 
@@ -43,7 +45,10 @@ std::vector<FromLast> wanted_axes(const graph::Graph& graph) {
         for (const LayerId input : layer.inputs) {
             const Shape& shape = graph.layers[input].shape;
             FromLast axis = natural_axis(layer);
-            if (!axis && !layer.is<graph::Transpose>()) axis = wanted[id];
+            if (!axis) axis = wanted[id];
+            if (const auto* transpose = layer.as<graph::Transpose>(); transpose != nullptr && axis) {
+                axis = shape.size() - 1 - transpose->order.rbegin()[*axis];
+            }
             if (axis && layer.is<graph::Reshape>()) axis = matching_axis(layer.shape, *axis, shape);
             if (axis && *axis < shape.size()) wanted[input] = axis;
         }
@@ -51,63 +56,111 @@ std::vector<FromLast> wanted_axes(const graph::Graph& graph) {
     return wanted;
 }
 
-std::size_t innermost_of(const View& view) {
-    for (std::size_t axis = 1; axis < view.axes.size(); ++axis) {
-        if (view.axes[axis].stride == 1 && view.axes[axis].count > 1) return view.axes.size() - 1 - axis;
+/// The axis whose positions lie closest together in memory. A tensor that is stored so is written in the order in which
+/// this one is read, so that the two can roll together.
+std::size_t innermost_of(const Parts& parts) {
+    std::size_t innermost = last_axis;
+    std::int64_t shortest = INT64_MAX;
+    for (std::size_t axis = 1; !parts.empty() && axis < parts[0].axes.size(); ++axis) {
+        const std::int64_t stride = parts[0].axes[axis].digits[0].stride;
+        if (stride == 0 || stride >= shortest) continue;
+        shortest = stride;
+        innermost = parts[0].axes.size() - 1 - axis;
     }
-    return last_axis;
+    return innermost;
 }
 
-/// The same bytes under another shape, if strides can say that.
-std::optional<View> reshaped(const View& view, const Shape& shape) {
-    if (view.format.is_block_scaled()) return std::nullopt;
-    View runs = view;
-    merge_axes({&runs, 1}, 1, runs.axes.size());
-    View result = view;
-    result.axes.resize(1 + shape.size());
-    std::size_t run = runs.axes.size() - 1;
-    std::int64_t used = 1;
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-        if (used == runs.axes[run].count && run > 1) {
-            --run;
-            used = 1;
+class Layout {
+public:
+    Layout(const graph::Plan& plan, Schedule& schedule)
+        : plan_(plan),
+          schedule_(schedule),
+          layers_(schedule.layers),
+          wanted_(wanted_axes(plan.graph)),
+          needs_strides_(plan.layers.size()),
+          is_read_whole_(plan.layers.size()) {
+        for (const graph::Output& output : plan.graph.outputs) is_read_whole_[output.layer] = true;
+        for (LayerId id = 0; id < plan.layers.size(); ++id) {
+            const Layer& layer = plan.graph.layers[id];
+            if (keeps_input(plan, id)) is_read_whole_[layer.inputs[0]] = true;
+            // Channels that are split into groups need a plain stride.
+            const auto* conv = layer.as<graph::Conv>();
+            if (conv != nullptr && conv->groups > 1 && layer.weights.shape()[1] > 1) {
+                needs_strides_[layer.inputs[0]] = true;
+            }
         }
-        result.axes[axis + 1] = Axis::whole(shape[axis], runs.axes[run].stride * used);
-        used *= shape[axis];
-        if (runs.axes[run].count % used != 0) return std::nullopt;
+        layers_.resize(plan.layers.size());
     }
-    return result;
-}
+
+    void place(LayerId id) {
+        const Layer& layer = plan_.graph.layers[id];
+        LayerSchedule& placed = layers_[id];
+        FromLast innermost = natural_axis(layer);
+        if (!innermost) innermost = wanted_[id];
+        if (const std::optional<Parts> parts = parts_of_movement(plan_, layers_, id)) {
+            View view = view_of(*parts, shape_with(schedule_.batch, layer), plan_.layers[id].output.format);
+            if (!parts->empty() && can_stay_a_view(id, view)) {
+                placed.home = std::move(view);
+                return;
+            }
+            placed.source = std::move(view);
+            if (!innermost) innermost = innermost_of(*parts);
+        } else if (layer.is<graph::Reshape>()) {
+            // It is then written under its input's shape, which only C order allows.
+            innermost = last_axis;
+        } else if (!innermost && !layer.inputs.empty()) {
+            innermost = innermost_of(parts_of(layers_[layer.inputs[0]].home));
+        }
+        store(id, innermost && *innermost < layer.shape.size() ? *innermost : last_axis);
+    }
+
+private:
+    static Shape shape_with(std::int64_t samples, const Layer& layer) {
+        Shape shape = layer.shape;
+        shape.insert(shape.begin(), samples);
+        return shape;
+    }
+
+    bool can_stay_a_view(LayerId id, const View& view) const {
+        const Layer& layer = plan_.graph.layers[id];
+        if (view.has_parts) return schedule_.board().mapper.fuse && !needs_strides_[id] && !is_read_whole_[id];
+        // The host takes any order of axes, but only of a whole stored tensor.
+        const bool is_whole = graph::elements_of(layer.shape) == graph::elements_of(plan_.graph.layers[view.owner].shape) &&
+                              std::all_of(view.axes.begin() + 1, view.axes.end(),
+                                          [](const Axis& axis) { return axis.count == 1 || axis.stride != 0; });
+        return (is_whole || !is_read_whole_[id]) && (schedule_.board().mapper.fuse || layer.is<graph::Reshape>());
+    }
+
+    void store(LayerId id, std::size_t innermost) {
+        const Layer& layer = plan_.graph.layers[id];
+        const graph::LayerPlan& numbers = plan_.layers[id];
+        const bool is_constant = layer.is<graph::Constant>();
+        View& home = layers_[id].home;
+        home = dense_view(shape_with(is_constant ? 1 : schedule_.batch, layer), numbers.output.format,
+                          layer.shape.size() - innermost, numbers.block_axis + 1);
+        if (is_constant) home.axes[0] = Axis::whole(schedule_.batch, 0);
+        if (is_constant) home.space = schedule_.constants_space();
+        home.owner = id;
+    }
+
+    const graph::Plan& plan_;
+    const Schedule& schedule_;
+    std::vector<LayerSchedule>& layers_;
+    std::vector<FromLast> wanted_;
+    std::vector<bool> needs_strides_;
+    /// The host or the format controller reads it where it lies.
+    std::vector<bool> is_read_whole_;
+};
 
 }  // namespace
 
-std::vector<LayerSchedule> lay_out(const graph::Plan& plan, std::int64_t batch) {
-    const std::vector<FromLast> wanted = wanted_axes(plan.graph);
-    std::vector<LayerSchedule> layers(plan.layers.size());
-    for (LayerId id = 0; id < layers.size(); ++id) {
-        const Layer& layer = plan.graph.layers[id];
-        const LayerSchedule* input = layer.inputs.empty() ? nullptr : &layers[layer.inputs[0]];
-        FromLast innermost = natural_axis(layer);
-        if (layer.is<graph::Reshape>()) {
-            if (const auto alias = reshaped(input->home, layer.shape)) {
-                layers[id] = {.home = *alias, .owner = input->owner};
-                continue;
-            }
-            innermost = last_axis;
-        }
-        if (!innermost) innermost = wanted[id];
-        if (!innermost)
-            innermost = input == nullptr || layer.is<graph::Transpose>() ? last_axis : innermost_of(input->home);
-
-        const bool is_constant = layer.is<graph::Constant>();
-        Shape shape = layer.shape;
-        shape.insert(shape.begin(), is_constant ? 1 : batch);
-        const std::size_t axis = shape.size() - 1 - (*innermost < layer.shape.size() ? *innermost : last_axis);
-        const graph::LayerPlan& numbers = plan.layers[id];
-        layers[id] = {.home = dense_view(shape, numbers.output.format, axis, numbers.block_axis + 1), .owner = id};
-        if (is_constant) layers[id].home.axes[0] = Axis{};
+void lay_out(const graph::Plan& plan, Schedule& schedule) {
+    Layout layout(plan, schedule);
+    for (LayerId id = 0; id < plan.layers.size(); ++id) layout.place(id);
+    // Views of a constant have had its batch axis, and its home is stored once.
+    for (LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (plan.graph.layers[id].is<graph::Constant>()) schedule.layers[id].home.axes[0] = Axis{};
     }
-    return layers;
 }
 
 }  // namespace qboard::compiler

@@ -4,8 +4,9 @@
 
 namespace qboard::compiler {
 
-/// Chooses the order in which each tensor is stored, and the Reshapes that move nothing: `home` and `owner` of each
-/// layer, without addresses. Descriptors can read any order, so the choice affects cycles alone.
-std::vector<LayerSchedule> lay_out(const graph::Plan& plan, std::int64_t batch);
+/// Decides which tensors are stored, and in what order of axes; the others become views of them. It sets `home`
+/// and `source` of each layer, without addresses. Descriptors can read any order, so this affects cycles alone.
+/// `schedule` has its board and batch.
+void lay_out(const graph::Plan& plan, Schedule& schedule);
 
 }  // namespace qboard::compiler

@@ -1,18 +1,29 @@
 #include "sim/compiler/layout/view.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace qboard::compiler {
 namespace {
-
-/// Tiles and their shifts start where any element type may be read.
-constexpr std::int64_t tile_alignment = 8;
 
 std::int64_t aligned_code_bytes(const View& view, const numeric::Format& format) {
     return round_up(isa::packed_bytes(view.elements(), format.bits), tile_alignment);
 }
 
-/// The same axis over the shift bytes. Tiles start on whole blocks.
+std::int64_t shift_bytes(const View& view) {
+    if (!view.format.is_block_scaled()) return 0;
+    std::int64_t bytes = 1;
+    for (const Axis& axis : view.axes) bytes *= shift_axis(axis).count;
+    return bytes;
+}
+
+bool can_join(const Axis& outer, const Axis& inner) {
+    return outer.source < 0 && inner.source < 0 && outer.is_whole() && inner.is_whole() && !outer.is_blocked && !inner.is_blocked &&
+           outer.stride == inner.stride * inner.count && outer.shift_stride == inner.shift_stride * inner.count;
+}
+
+}  // namespace
+
 Axis shift_axis(Axis axis) {
     axis.stride = axis.shift_stride;
     if (axis.is_blocked) {
@@ -23,53 +34,6 @@ Axis shift_axis(Axis axis) {
     return axis;
 }
 
-std::int64_t shift_bytes(const View& view) {
-    if (!view.format.is_block_scaled()) return 0;
-    std::int64_t bytes = 1;
-    for (const Axis& axis : view.axes) bytes *= shift_axis(axis).count;
-    return bytes;
-}
-
-/// Adds a loop for the stored part of each axis. The rest of the tile is filled.
-template <class Project>
-void add_loops(isa::Transfer& transfer, const View& view, Project project) {
-    std::int64_t tile_stride = 1;
-    std::int64_t home_offset = 0;
-    for (auto position = view.axes.rbegin(); position != view.axes.rend(); ++position) {
-        const Axis axis = project(*position);
-        std::int64_t begin = 0;
-        std::int64_t end = axis.count;
-        if (axis.first < 0 || axis.first + (axis.count - 1) * axis.step >= axis.limit) {
-            transfer.fills = true;
-            if (axis.first < 0) begin = ceil_div(-axis.first, axis.step);
-            end = axis.first >= axis.limit ? 0 : std::min(end, ceil_div(axis.limit - axis.first, axis.step));
-        }
-        if (end <= begin) {
-            transfer.dimensions = {};
-            transfer.dimensions[0].count = 0;
-            transfer.rank = 1;
-            transfer.tile_offset = 0;
-            return;
-        }
-        home_offset += (axis.first + begin * axis.step) * axis.stride;
-        transfer.tile_offset += begin * tile_stride;
-        if (end - begin > 1) {
-            isa::add_dimension(transfer, {.count = static_cast<std::uint32_t>(end - begin),
-                                          .tile_stride = static_cast<std::uint32_t>(tile_stride),
-                                          .home_stride = static_cast<std::uint64_t>(axis.step * axis.stride)});
-        }
-        tile_stride *= axis.count;
-    }
-    transfer.home_bit += home_offset * transfer.element_bits;
-}
-
-bool can_join(const Axis& outer, const Axis& inner) {
-    return outer.is_whole() && inner.is_whole() && !outer.is_blocked && !inner.is_blocked &&
-           outer.stride == inner.stride * inner.count && outer.shift_stride == inner.shift_stride * inner.count;
-}
-
-}  // namespace
-
 std::int64_t View::elements() const {
     std::int64_t product = 1;
     for (const Axis& axis : axes) product *= axis.count;
@@ -77,6 +41,30 @@ std::int64_t View::elements() const {
 }
 
 std::uint64_t View::tile_bytes() const { return tile_bytes_as(*this, format); }
+
+Parts parts_of(const View& view) {
+    if (view.has_parts) return view.parts;
+    Part part{view};
+    for (const Axis& axis : view.axes) {
+        part.axes.push_back({.end = axis.count, .digits = {{axis.count, axis.count > 1 ? axis.stride : 0}}});
+    }
+    return {std::move(part)};
+}
+
+View view_of(Parts parts, const graph::Shape& shape, const numeric::Format& format) {
+    View view{.format = format, .has_parts = parts.size() != 1};
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const AxisMap map = parts.empty() ? AxisMap{} : parts[0].axes[axis];
+        const auto shortest = std::find_if(map.digits.rbegin(), map.digits.rend(), std::mem_fn(&Digit::stride));
+        view.axes.push_back(Axis::whole(shape[axis], shortest != map.digits.rend() ? shortest->stride : 0));
+        view.has_parts |= map.digits.size() > 1 || map.end - map.begin < shape[axis];
+    }
+    if (!parts.empty()) static_cast<Place&>(view) = parts[0];
+    if (!view.has_parts) return view;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) view.axes[axis].source = static_cast<std::int8_t>(axis);
+    view.parts = std::move(parts);
+    return view;
+}
 
 graph::Shape shape_of(const View& view) {
     graph::Shape shape(view.axes.size());
@@ -88,15 +76,36 @@ std::uint64_t tile_bytes_as(const View& view, const numeric::Format& format) {
     return aligned_code_bytes(view, format) + round_up(shift_bytes(view), tile_alignment);
 }
 
+std::uint64_t stored_bytes(const View& home) {
+    return home.ring != 0 ? rolling_buffer_bytes(home, home.ring) : home.tile_bytes();
+}
+
+std::uint64_t rolling_buffer_bytes(const View& home, std::int64_t elements) {
+    // An MX tensor rolls by whole samples.
+    if (home.format.is_block_scaled()) {
+        View samples = home;
+        samples.axes[0].count = elements / home.axes[0].stride;
+        return samples.tile_bytes();
+    }
+    return round_up(isa::packed_bytes(elements, home.format.bits), tile_alignment);
+}
+
 View without_addresses(View view) {
-    view.address = view.shifts_address = view.offset = 0;
+    view.owner = view.address = view.shifts_address = view.offset = view.ring = 0;
+    for (Part& part : view.parts) part.address = part.owner = part.offset = part.ring = 0;
     return view;
 }
 
 View sliced(View view, std::size_t axis, std::int64_t first, std::int64_t count) {
     Axis& cut = view.axes[axis];
-    view.offset += first * cut.stride;
-    view.shifts_address += first * cut.shift_stride;
+    if (view.has_parts) {
+        view.parts = slice_parts(std::move(view.parts), axis, first, count);
+    } else {
+        // Shifts do not wrap round by themselves, but an MX tensor only ever rolls by whole samples.
+        if (view.ring != 0 && view.format.is_block_scaled()) first %= view.ring / cut.stride;
+        view.offset += first * cut.stride;
+        view.shifts_address += first * cut.shift_stride;
+    }
     cut.count = cut.limit = count;
     return view;
 }
@@ -180,29 +189,6 @@ isa::Operand operand_at(const View& view, std::uint32_t address, const numeric::
         if (axis.is_blocked) tile.block_axis = axis.count;
     }
     return tile;
-}
-
-isa::Transfer transfer_of_codes(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role) {
-    isa::Transfer transfer{.direction = direction,
-                           .space = view.space,
-                           .role = role,
-                           .element_bits = view.format.bits,
-                           .home_bit = view.address * 8 + view.offset * view.format.bits,
-                           .tile = tile.codes,
-                           .reuse_bytes = view.tensor_bytes};
-    add_loops(transfer, view, [](const Axis& axis) { return axis; });
-    if (transfer.fills) transfer.fill_code = numeric::zero_code(view.format);
-    return transfer;
-}
-
-isa::Transfer transfer_of_shifts(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role) {
-    isa::Transfer transfer{.direction = direction,
-                           .space = view.space,
-                           .role = role,
-                           .home_bit = view.shifts_address * 8,
-                           .tile = tile.shifts};
-    add_loops(transfer, view, shift_axis);
-    return transfer;
 }
 
 }  // namespace qboard::compiler

@@ -1,23 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <span>
 #include <vector>
 
-#include "models/dma/commands.h"
-#include "sim/graph/tensor.h"
+#include "sim/compiler/layout/parts.h"
+#include "sim/compiler/rounding.h"
 
 namespace qboard::compiler {
 
-constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) { return ceil_div(value, unit) * unit; }
-
-/// The tile size, at most `size`, that splits `extent` most evenly into as few tiles, in whole granules.
-constexpr std::int64_t balanced(std::int64_t extent, std::int64_t size, std::int64_t granule = 1) {
-    if (size >= extent) return extent;
-    const std::int64_t whole_granules = std::max(granule, size / granule * granule);
-    return std::min(extent, round_up(ceil_div(extent, ceil_div(extent, whole_granules)), granule));
-}
+/// Tiles and their shifts start where any element type may be read.
+inline constexpr std::int64_t tile_alignment = 8;
 
 /// Positions `first + i * step`, for i below `count`, on a stored axis. Those outside 0..`limit` are padding.
 struct Axis {
@@ -30,6 +22,8 @@ struct Axis {
     /// MX only: the stride of the shift bytes, and whether blocks run along this axis.
     std::int64_t shift_stride = 0;
     bool is_blocked = false;
+    /// In a view with parts, their axis that this one runs along. `stride` is then only that of its shortest runs.
+    std::int8_t source = -1;
 
     static Axis whole(std::int64_t count, std::int64_t stride) {
         return {.count = count, .limit = count, .stride = stride};
@@ -38,17 +32,17 @@ struct Axis {
     auto operator<=>(const Axis&) const = default;
 };
 
-/// Part of a stored tensor. As a tile it is dense, with its axes in this order.
-struct View {
-    isa::Space space = isa::Space::dram;
-    std::uint64_t address = 0;
+/// The same axis over the shift bytes of an MX tensor. Tiles start on whole blocks.
+Axis shift_axis(Axis axis);
+
+/// Positions of a tensor. As a tile they are dense, with the axes in this order. A plain view lies in one stored
+/// tensor, with one stride for each axis. Any other has parts, and can only be read.
+struct View : Place {
     std::uint64_t shifts_address = 0;
     numeric::Format format;
     std::vector<Axis> axes;
-    /// Of the whole tensor's codes.
-    std::uint64_t tensor_bytes = 0;
-    /// Elements from `address` to position 0 of every axis.
-    std::int64_t offset = 0;
+    bool has_parts = false;
+    Parts parts;
 
     std::int64_t elements() const;
     /// Scratchpad bytes that it takes as a tile.
@@ -58,10 +52,20 @@ struct View {
     auto operator<=>(const View&) const = default;
 };
 
+/// A whole tensor's parts. A plain view has one.
+Parts parts_of(const View& view);
+
+/// The view of these parts, which is plain if it can be.
+View view_of(Parts parts, const graph::Shape& shape, const numeric::Format& format);
+
 graph::Shape shape_of(const View& view);
 
 /// Scratchpad bytes of the same tile in another format.
 std::uint64_t tile_bytes_as(const View& view, const numeric::Format& format);
+
+/// The bytes of a stored tensor's home, and those that it would take as a rolling buffer of so many elements.
+std::uint64_t stored_bytes(const View& home);
+std::uint64_t rolling_buffer_bytes(const View& home, std::int64_t elements);
 
 /// What is left to compare when it does not matter where in its memory a view lies.
 View without_addresses(View view);
@@ -86,8 +90,5 @@ std::size_t merge_axes(std::span<View> views, std::size_t begin, std::size_t end
 /// The view as a tile that starts at this scratchpad address.
 isa::Operand operand_at(const View& view, std::uint32_t address);
 isa::Operand operand_at(const View& view, std::uint32_t address, const numeric::Format& format);
-
-isa::Transfer transfer_of_codes(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role);
-isa::Transfer transfer_of_shifts(const View& view, const isa::Operand& tile, isa::Direction direction, isa::Role role);
 
 }  // namespace qboard::compiler

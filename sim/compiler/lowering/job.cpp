@@ -1,9 +1,13 @@
 #include "sim/compiler/lowering/job.h"
 
-#include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/refusals.h"
 
 namespace qboard::compiler {
+
+double Job::unit_cycles() const {
+    const double share = region.axis != 0 ? 1.0 * region.positions.count / task.progress.back() : 1;
+    return task.unit_cycles * region.samples.count * share;
+}
 
 void require_workspace(const Job& job, double bytes) {
     const auto room = static_cast<double>(job.workspace.free_bytes());
@@ -11,8 +15,7 @@ void require_workspace(const Job& job, double bytes) {
     if (bytes > room) refuse_size(job.layer(), "smallest", "scratchpad", present - room + bytes, present);
 }
 
-isa::Buffer load_parameters(Job& job, graph::LayerId id) {
-    const View parameters = parameters_view(job.context, id);
+isa::Buffer load_parameters(Job& job, const View& parameters) {
     if (parameters.elements() == 0) return {};
 
     require_workspace(job, parameters.tile_bytes());

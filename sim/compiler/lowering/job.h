@@ -10,12 +10,15 @@ namespace qboard::compiler {
 struct Job : Work {
     Emitter& emitter;
     Workspace workspace;
+
+    /// The region's share of `Task::unit_cycles`.
+    double unit_cycles() const;
 };
 
 /// Refuses the layer unless this many bytes of the workspace are free.
 void require_workspace(const Job& job, double bytes);
 
-/// Loads all of a layer's parameters into the workspace, for the rest of the job.
-isa::Buffer load_parameters(Job& job, graph::LayerId id);
+/// Loads parameters into the workspace, for the rest of the job.
+isa::Buffer load_parameters(Job& job, const View& parameters);
 
 }  // namespace qboard::compiler

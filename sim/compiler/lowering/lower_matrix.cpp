@@ -33,6 +33,13 @@ private:
     std::vector<isa::Operand> held_;
 };
 
+/// The buffers of one set of records by channel, and the first channel that is in them.
+struct ScaleBuffers {
+    Slots slots;
+    std::int64_t first_channel = -1;
+    std::uint32_t address = 0;
+};
+
 /// The buffers of a layer that is fused into the product.
 struct FusedBuffers {
     isa::Operation operation;
@@ -44,20 +51,27 @@ struct FusedBuffers {
 class MatrixLowering {
 public:
     explicit MatrixLowering(Job& job)
-        : job_(job), emitter_(job.emitter), mapping_(job.placement().mapping.value()), problem_(job) {
+        : job_(job), emitter_(job.emitter), problem_(job), mapping_(job.placement().mapping.value()) {
         const TileCounts counts(problem_, mapping_.tile);
         const TileBytes bytes(problem_, mapping_.tile);
+        // A region other than the one that was mapped may have its loops in another shape, and so more tiles to hold.
+        for (bool* buffering : {&mapping_.holds_input, &mapping_.holds_weights, &mapping_.double_buffers_tiles}) {
+            if (scratchpad_bytes(bytes, counts, mapping_) > job.workspace.free_bytes()) *buffering = false;
+        }
+        step_cycles_ = job.unit_cycles() / counts.steps();
         const SlotCounts slots(counts, mapping_);
         Workspace& workspace = job.workspace;
         // Weights first and inputs last: the next stage's weights then meet the buffers that free up soonest.
         weights_ = {workspace.take(bytes.weights, slots.weights),
                     problem_.has_constant_weights() ? isa::Role::weights : isa::Role::input, mapping_.holds_weights,
                     counts.held_weights(mapping_.channels_outside), mapping_.channels_outside};
-        scale_slots_ = workspace.take(mapping_.holds_scales ? bytes.all_scales : bytes.scales, slots.scales);
+        const Box scaled{.count = mapping_.holds_scales ? problem_.extents() : mapping_.tile};
+        for (std::size_t set = 0; set < problem_.scale_sets(); ++set) {
+            scales_[set].slots = workspace.take(problem_.scales(scaled, set).tile_bytes(), slots.scales);
+        }
         take_output_buffers(slots.outputs);
         input_ = {workspace.take(bytes.input, slots.input), isa::Role::input, mapping_.holds_input,
                   counts.held_inputs(mapping_.channels_outside), !mapping_.channels_outside};
-        sum_slots_ = {0, static_cast<std::uint32_t>(sums_of(mapping_.tile)), mapping_.double_buffers_sums ? 2U : 1U};
     }
 
     void run() {
@@ -89,27 +103,57 @@ private:
 
     void compute_output_tile() {
         isa::Requantize drain = problem_.requantize(box_);
-        drain.sums.words.address = sum_slots_.next();
+        drain.sums.words.address = emitter_.next_sums(sums_of(mapping_.tile), mapping_.double_buffers_sums);
         const bool is_first_position = box_.first[loop::images] + box_.first[loop::rows] + box_.first[loop::cols] == 0;
         const bool is_first_channel = box_.first[loop::out_channels] == 0;
+        Box last_term;
         for_each(term_loops, [&] {
             isa::Multiply command = problem_.multiply(box_, mapping_.dataflow);
             command.sums = drain.sums;
             command.weights = weights_.fetch(emitter_, step_, is_first_position,
                                              [&]() -> const View& { return problem_.weights(box_, mapping_.tile); });
+            last_term = box_;
             command.input =
                 input_.fetch(emitter_, step_, is_first_channel, [&]() -> const View& { return problem_.input(box_); });
             emitter_.push(command);
+            emitter_.elapse(step_cycles_);
             ++step_;
         });
-        drain.scales.address = fetch_scales(drain.scales.size / drain.columns);
-        drain.output = operand_at(problem_.output(box_), result_slots_.next(), drain.output.format);
+        drain.scales.address = fetch_scales(0);
+        if (drain.table.size != 0) {
+            drain.output_scales.address = fetch_scales(1);
+            if (!has_tables_) table_ = load_parameters(job_, problem_.function_table());
+            drain.table = table_;
+        }
+        drain.output = tile_of_result(0, result_slots_, drain.output.format);
         emitter_.push(drain);
         isa::Operand result = drain.output;
         for (std::size_t index = 0; index < fused_.size(); ++index) result = run_fused_layer(index, result);
         has_tables_ = true;
         emitter_.store(problem_.output(box_), result);
         emitter_.set_layer(job_.id());
+        retire_weights(last_term);
+    }
+
+    /// The tile that the drain (0) or a fused layer writes. The last of them may go straight to its home.
+    isa::Operand tile_of_result(std::size_t step, Slots& slots, const numeric::Format& format) {
+        const View& output = problem_.output(box_);
+        return step == fused_.size() ? emitter_.result_tile(output, slots.next())
+                                     : operand_at(output, slots.next(), format);
+    }
+
+    /// After the last positions, the weights so far have no further use, and their room can go to later ones.
+    void retire_weights(const Box& last_term) {
+        const auto is_last = [&](std::size_t index) {
+            return box_.first[index] + box_.count[index] == problem_.extents()[index];
+        };
+        if (!problem_.has_tiled_weights() || !job_.task.progress.empty() || problem_.repeats() > 1 ||
+            !std::ranges::all_of(position_loops, is_last)) {
+            return;
+        }
+        const std::uint64_t first = job_.placement().weights_address;
+        const View& last = problem_.weights(last_term, mapping_.tile);
+        emitter_.retire({first, last.address + last.tile_bytes() - first});
     }
 
     void take_output_buffers(std::int64_t copies) {
@@ -130,21 +174,22 @@ private:
     }
 
     /// The address of this tile's first record.
-    std::uint32_t fetch_scales(std::uint32_t record_bytes) {
-        const std::int64_t channel = problem_.scales(box_).axes[0].first;
+    std::uint32_t fetch_scales(std::size_t set) {
+        ScaleBuffers& buffers = scales_[set];
+        const std::int64_t channel = problem_.scales(box_, set).axes[0].first;
         const std::int64_t first_wanted = mapping_.holds_scales ? 0 : channel;
-        if (first_wanted != first_scale_) {
-            first_scale_ = first_wanted;
-            const View& view = problem_.scales(mapping_.holds_scales ? Box{.count = problem_.extents()} : box_);
-            scales_address_ = emitter_.load(view, scale_slots_.next(), isa::Role::parameters).codes.address;
+        const View& view = problem_.scales(mapping_.holds_scales ? Box{.count = problem_.extents()} : box_, set);
+        if (first_wanted != buffers.first_channel) {
+            buffers.first_channel = first_wanted;
+            buffers.address = emitter_.load(view, buffers.slots.next(), isa::Role::parameters).codes.address;
         }
-        return scales_address_ + (channel - first_scale_) * record_bytes;
+        return buffers.address + (channel - buffers.first_channel) * view.axes[1].count;
     }
 
     isa::Operand run_fused_layer(std::size_t index, const isa::Operand& previous) {
         const FusedStep& step = problem_.fused()[index];
         FusedBuffers& buffers = fused_[index];
-        const graph::LayerId id = job_.task.layers[index + 1];
+        const graph::LayerId id = fused_layers(job_)[index];
         emitter_.set_layer(id);
         if (!has_tables_) load_table(job_, id, buffers.operation);
         std::array<isa::Operand, 3> operands{previous, previous, previous};
@@ -153,28 +198,27 @@ private:
             operands[place] = emitter_.load(problem_.output(box_, step.operands[place]), buffers.operands[place].next(),
                                             isa::Role::input);
         }
-        const View& output = problem_.output(box_);
-        const isa::Operand result = operand_at(output, buffers.results.next(), step.format);
-        set_tiles(buffers.operation, operands, result, output.elements());
+        const isa::Operand result = tile_of_result(index + 1, buffers.results, step.format);
+        set_tiles(buffers.operation, operands, result, problem_.output(box_).elements());
         emitter_.push(buffers.operation);
         return result;
     }
 
     Job& job_;
     Emitter& emitter_;
-    const Mapping& mapping_;
     MatrixProblem problem_;
+    Mapping mapping_;
+    /// What each Multiply adds to the prefetcher's clock.
+    double step_cycles_ = 0;
     Box box_;
     /// Counts from the start of the inner of the loops over channels and positions.
     std::size_t step_ = 0;
     OperandBuffers input_;
     OperandBuffers weights_;
-    Slots sum_slots_;
-    Slots scale_slots_;
+    std::array<ScaleBuffers, 2> scales_;
     Slots result_slots_;
     std::vector<FusedBuffers> fused_;
-    std::int64_t first_scale_ = -1;
-    std::uint32_t scales_address_ = 0;
+    isa::Buffer table_;
     bool has_tables_ = false;
 };
 

@@ -159,7 +159,7 @@ private:
         command_.images = output().axes[rows_ - 1].count;
         command_.channels = output().axes.back().count;
         if (splits_window()) command_.partials = {0, command_.channels};
-        command_.result = {.tile = operand_at(output(), output_slots_.next()),
+        command_.result = {.tile = job_.emitter.result_tile(output(), output_slots_.next()),
                            .multiplier = graph::average_multiplier(job_.context.plan, job_.id(), divisor)};
         const TapRange rows = taps_to_read(0);
         const TapRange cols = taps_to_read(1);

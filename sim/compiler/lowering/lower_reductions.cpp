@@ -61,7 +61,7 @@ void lower(Job& job, const graph::Reduce& reduce) {
         command.images = count_of(output, 0, sorted.begin);
         command.channels = count_of(output, sorted.end, rank);
         if (is_split) command.partials = {0, command.channels};
-        command.result.tile = operand_at(output, tiling.slots[1].next());
+        command.result.tile = job.emitter.result_tile(output, tiling.slots[1].next());
         std::int64_t done = 0;
         for_each_tile({&input, 1}, tiling.tile, sorted.begin, sorted.end, [&] {
             command.input = job.emitter.load(input, tiling.slots[0].next(), isa::Role::input);
@@ -99,7 +99,7 @@ void lower(Job& job, const graph::RowFunction& row) {
         buffers.push_back({.format = numeric::float64, .axes = sorted.input().axes});
         for (Axis& axis : buffers.back().axes) axis.is_blocked = false;
     } else {
-        command.parameters = load_parameters(job, job.id());
+        command.parameters = load_parameters(job, parameters);
     }
     Tiling tiling = choose_tiling(job, buffers, streams_parameters ? sorted.begin : 0, sorted.begin);
 
@@ -117,7 +117,7 @@ void lower(Job& job, const graph::RowFunction& row) {
                 command.parameters = job.emitter.load(parameters, tiling.slots[2].next(), isa::Role::parameters).codes;
             }
             command.input = job.emitter.load(sorted.input(), tiling.slots[0].next(), isa::Role::input);
-            command.result.tile = operand_at(sorted.output(), tiling.slots[1].next());
+            command.result.tile = job.emitter.result_tile(sorted.output(), tiling.slots[1].next());
             isa::RowOperation part = command;
             if (numeric::is_norm(row.kind) && !streams_parameters) {
                 part.parameters.address += done * column_bytes;

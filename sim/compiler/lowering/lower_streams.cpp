@@ -73,20 +73,6 @@ void lower(Job& job, const graph::Reshape& /*reshape*/) {
     stream(job, {job.input()}, std::move(output), std::nullopt);
 }
 
-void lower(Job& job, const graph::Transpose& transpose) {
-    std::vector<std::size_t> order{0};
-    for (const std::int64_t axis : transpose.order) order.push_back(axis + 1);
-    stream(job, {permuted(job.input(), order)}, job.output(), std::nullopt);
-}
-
-void lower(Job& job, const graph::Slice& slice) {
-    View input = job.input();
-    for (std::size_t axis = 0; axis < slice.starts.size(); ++axis) {
-        input = narrowed(std::move(input), axis + 1, slice.starts[axis], job.layer().shape[axis], slice.steps[axis]);
-    }
-    stream(job, {std::move(input)}, job.output(), std::nullopt);
-}
-
 void lower(Job& job, const graph::Take& whole) {
     const graph::Take take = take_within(job, whole);
     const View input = job.input();
@@ -119,7 +105,8 @@ void lower(Job& job, const graph::Embedding& /*embedding*/) {
             const isa::Operand rows = operand_at(output, tiling.slots[0].next());
             const Axis& part = output.axes[features];
             const auto width = static_cast<std::uint32_t>(part.count);
-            isa::Transfer gather{.role = isa::Role::weights,
+            isa::Transfer gather{.space = job.context.schedule.constants_space(),
+.role = isa::Role::weights,
                                  .element_bits = output.format.bits,
                                  .home_bit = job.placement().weights_address * 8 + part.first * output.format.bits,
                                  .tile = rows.codes,

@@ -17,10 +17,10 @@ void lower(Job& job, const graph::RowFunction& row);
 
 /// A Unary, Binary, Where or Convert.
 void lower_elementwise(Job& job);
+
+/// These three are for what no view can say.
 void lower(Job& job, const graph::Concat& concat);
 void lower(Job& job, const graph::Reshape& reshape);
-void lower(Job& job, const graph::Transpose& transpose);
-void lower(Job& job, const graph::Slice& slice);
 void lower(Job& job, const graph::Take& take);
 void lower(Job& job, const graph::Embedding& embedding);
 

@@ -6,21 +6,33 @@
 
 namespace qboard::compiler {
 
-isa::SumType sum_type_of(const graph::LayerPlan& numbers) {
-    return numbers.output.format.is_float() ? isa::SumType::float32 : isa::sum_type_for(numbers.accumulator_bits);
+namespace {
+
+constexpr std::uint64_t word = sizeof(std::int32_t);
+
+}  // namespace
+
+isa::SumType sum_type_of(const graph::Plan& plan, graph::LayerId id) {
+    return plan.computes_in_floats(id) ? isa::SumType::float32 : isa::sum_type_for(plan.layers[id].accumulator_bits);
+}
+
+std::uint64_t table_bytes(const graph::Plan& plan, graph::LayerId id) {
+    const bool is_identity = plan.graph.layers[id].as<graph::Unary>()->function.kind == numeric::UnaryKind::identity;
+    if (plan.layers[id].output.format.is_float() || (is_identity && !plan.layers[id].in_requantizer)) return 0;
+    return word * numeric::table_entries(plan.input_encoding(id).format);
 }
 
 std::uint64_t parameter_bytes(const graph::Plan& plan, graph::LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
     const bool holds_codes = !plan.layers[id].output.format.is_float();
-    const std::uint64_t record = isa::channel_scale_bytes(sum_type_of(plan.layers[id]));
-    constexpr std::uint64_t word = sizeof(std::int32_t);
+    const std::uint64_t record = isa::channel_scale_bytes(sum_type_of(plan, id));
     if (const auto* conv = layer.as<graph::Conv>()) return record * conv->filters;
     if (const auto* dense = layer.as<graph::Dense>()) return record * dense->outputs;
     if (layer.is<graph::MatMul>()) return record;
-    if (const auto* unary = layer.as<graph::Unary>()) {
-        const bool has_table = holds_codes && unary->function.kind != numeric::UnaryKind::identity;
-        return has_table ? word * numeric::table_entries(plan.input_encoding(id).format) : 0;
+    if (layer.is<graph::Unary>()) {
+        const bool has_records = plan.layers[id].in_requantizer;
+        const std::uint64_t channels = has_records ? plan.graph.layers[layer.inputs[0]].weights.shape()[0] : 0;
+        return table_bytes(plan, id) + channels * isa::channel_scale_bytes(isa::SumType::int32);
     }
     if (const auto* row = layer.as<graph::RowFunction>()) {
         if (!numeric::is_norm(row->kind)) return holds_codes ? word * numeric::exponential_entries : 0;
@@ -32,10 +44,11 @@ std::uint64_t parameter_bytes(const graph::Plan& plan, graph::LayerId id) {
 
 void write_parameters(const graph::Plan& plan, graph::LayerId id, std::span<std::byte> bytes) {
     const graph::LayerPlan& numbers = plan.layers[id];
-    const isa::SumType type = sum_type_of(numbers);
+    const isa::SumType type = numbers.in_requantizer ? isa::SumType::int32 : sum_type_of(plan, id);
+    const std::span<std::byte> records = bytes.subspan(numbers.in_requantizer ? table_bytes(plan, id) : 0);
     const std::size_t record = isa::channel_scale_bytes(type);
     for (std::size_t channel = 0; channel < numbers.channels.size(); ++channel) {
-        isa::write_channel_scale(type, numbers.channels[channel], bytes.subspan(channel * record, record));
+        isa::write_channel_scale(type, numbers.channels[channel], records.subspan(channel * record, record));
     }
     const auto words =
         std::as_bytes(std::span(numbers.table.entries.empty() ? numbers.row.parameters : numbers.table.entries));
@@ -43,13 +56,16 @@ void write_parameters(const graph::Plan& plan, graph::LayerId id, std::span<std:
     if (!words.empty()) std::memcpy(bytes.data(), words.data(), words.size());
 }
 
-View records_view(std::uint64_t address, std::int64_t records, std::int64_t record_bytes, bool repeats) {
-    return {.address = address,
-            .axes = {Axis::whole(records, repeats ? 0 : record_bytes), Axis::whole(record_bytes, 1)}};
+View records_view(isa::Space space, std::uint64_t address, std::int64_t records, std::int64_t record_bytes,
+                  bool repeats) {
+    View view{.axes = {Axis::whole(records, repeats ? 0 : record_bytes), Axis::whole(record_bytes, 1)}};
+    view.move_to(space, address);
+    return view;
 }
 
 View parameters_view(const Context& context, graph::LayerId id) {
-    return records_view(context.schedule.layers[id].parameters_address, 1, parameter_bytes(context.plan, id));
+    return records_view(context.schedule.constants_space(), context.schedule.layers[id].parameters_address, 1,
+                        parameter_bytes(context.plan, id));
 }
 
 }  // namespace qboard::compiler

@@ -65,7 +65,8 @@ cost::Cost price_elementwise(const Context& context, graph::LayerId id) {
 }
 
 void load_table(Job& job, graph::LayerId id, isa::Operation& operation) {
-    if (auto* unary = std::get_if<isa::Unary>(&operation)) unary->table = load_parameters(job, id);
+    if (auto* unary = std::get_if<isa::Unary>(&operation))
+        unary->table = load_parameters(job, parameters_view(job.context, id));
 }
 
 void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::Operation> operation) {
@@ -85,11 +86,14 @@ void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::
     std::array<isa::Operand, 3> tiles;
     for_each_tile(views, tiling.tile, 0, rank, [&] {
         for (std::size_t index = 0; index < input_count; ++index) {
-            tiles[index] = job.emitter.load(views[index], tiling.slots[index].next(), isa::Role::input);
+            std::uint32_t address = tiling.slots[index].next();
+            // A copy can load straight into a home on chip.
+            if (!operation) address = job.emitter.result_tile(views.back(), address).codes.address;
+            tiles[index] = job.emitter.load(views[index], address, isa::Role::input);
         }
         isa::Operand result = tiles[0];
         if (operation) {
-            result = operand_at(views.back(), tiling.slots.back().next());
+            result = job.emitter.result_tile(views.back(), tiling.slots.back().next());
             set_tiles(*operation, tiles, result, views.back().elements());
             job.emitter.push(*operation);
         }

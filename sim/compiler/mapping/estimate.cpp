@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/compiler/layout/transfers.h"
 #include "sim/compiler/lowering/stream.h"
 
 // The estimate treats a layer as a pipeline of equal steps, one for each Multiply. A step takes as long as the slowest
@@ -18,6 +19,7 @@ using isa::Role;
 void add(Cost& total, const Cost& cost, double times) {
     total.cycles += cost.cycles * times;
     total.dram_cycles += cost.dram_cycles * times;
+    total.flash_cycles += cost.flash_cycles * times;
     total.bus_cycles += cost.bus_cycles * times;
     total.scratchpad_cycles += cost.scratchpad_cycles * times;
     total.energy_pj += cost.energy_pj * times;
@@ -30,8 +32,10 @@ Cost scaled(const Cost& cost, double share) {
 }
 
 double duration(const Cost& cost) { return cost.latency + cost.cycles; }
+double external_cycles(const Cost& cost) { return cost.dram_cycles + cost.flash_cycles; }
+
 double busiest_resource(const Cost& cost) {
-    return std::max({cost.dram_cycles, cost.bus_cycles, cost.scratchpad_cycles});
+    return std::max({cost.dram_cycles, cost.flash_cycles, cost.bus_cycles, cost.scratchpad_cycles});
 }
 
 /// One queue's share of a step, with the latency of each of its commands.
@@ -54,15 +58,13 @@ double interference(const Cost& own, const Cost& other) {
            duration(own);
 }
 
+/// All the transfers of one tile, in turn. Those on chip that need no copy are free.
 Cost price_tile(const cost::CostModel& model, const View& view, Direction direction, Role role) {
-    const isa::Operand tile = operand_at(view, 0);
-    Cost cost = model.price(transfer_of_codes(view, tile, direction, role));
-    if (tile.shifts.size != 0) {
-        const Cost shifts = model.price(transfer_of_shifts(view, tile, direction, role));
-        add(cost, shifts, 1);
-        cost.latency += shifts.latency;
-    }
-    return cost;
+    Cost total;
+    for_each_transfer(view, operand_at(view, 0), direction, role, [&](const isa::Transfer& transfer) {
+        if (!needs_no_copy(transfer)) total = queued({{total, 1}, {model.price(transfer), 1}});
+    });
+    return total;
 }
 
 /// Adds up the Multiply of every tile: whole ones, and the short last one along each loop from `index` on.
@@ -117,8 +119,13 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     add_multiplies(problem, model, dataflow, box, 0, problem.repeats() / counts.steps(), multiply_);
 
     const Role weights_role = problem.has_constant_weights() ? Role::weights : Role::input;
-    weights_ = price_tile(model, problem.weights(box, tile), Direction::load, weights_role);
-    scales_ = price_tile(model, problem.scales(box), Direction::load, Role::parameters);
+    if (!problem.has_constant_weights() || !problem.holds_constants()) {
+        weights_ = price_tile(model, problem.weights(box, tile), Direction::load, weights_role);
+    }
+    for (std::size_t set = 0; set < problem.scale_sets() && !problem.holds_constants(); ++set) {
+        scales_ =
+            queued({{scales_, 1}, {price_tile(model, problem.scales(box, set), Direction::load, Role::parameters), 1}});
+    }
     const double output_share =
         mean_share(extents, tile, {loop::images, loop::rows, loop::cols, loop::groups, loop::out_channels});
     store_ = scaled(price_tile(model, problem.output(box), Direction::store, Role::output), output_share);
@@ -237,6 +244,9 @@ void TileEstimate::predict(Mapping& mapping) const {
     mapping.cycles = cycles + multiply_issue_ + 2 * transfer_issue_;
     mapping.compute_cycles = steps * multiply_.cycles;
     mapping.steps = steps;
+    mapping.external_cycles =
+        steps * (input_share * external_cycles(input_) + weights_share * external_cycles(weights_)) +
+        counts_.outputs() * (external_cycles(residual_) + external_cycles(store_));
     mapping.energy_pj =
         steps * (multiply_.energy_pj + input_share * input_.energy_pj + weights_share * weights_.energy_pj) +
         counts_.outputs() * (drain_.energy_pj + residual_.energy_pj + epilogue_.energy_pj + store_.energy_pj) +

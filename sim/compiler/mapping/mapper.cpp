@@ -5,13 +5,13 @@
 namespace qboard::compiler {
 
 std::optional<Mapping> Mapper::search(const Work& work, std::uint32_t workspace_bytes) {
-    const auto [answer, is_new] = answers_.try_emplace({workspace_bytes, without_addresses(describe_matrix(work))});
-    if (is_new) {
-        TileSearch search(work, workspace_bytes);
-        search.search();
-        answer->second = search.best();
+    std::vector<Answer>& answers = answers_[without_addresses(describe_matrix(work))];
+    for (const auto& [searched, mapping] : answers) {
+        if (workspace_bytes <= searched && (!mapping || mapping->workspace_bytes <= workspace_bytes)) return mapping;
     }
-    return answer->second;
+    TileSearch search(work, workspace_bytes);
+    search.search();
+    return answers.emplace_back(Answer{workspace_bytes, search.best()}).mapping;
 }
 
 }  // namespace qboard::compiler

@@ -14,14 +14,13 @@ public:
     std::optional<Mapping> search(const Work& work, std::uint32_t workspace_bytes);
 
 private:
-    struct Question {
+    /// It also stands for any smaller workspace that still holds the mapping.
+    struct Answer {
         std::uint32_t workspace_bytes = 0;
-        MatrixDescription matrix;
-
-        auto operator<=>(const Question&) const = default;
+        std::optional<Mapping> mapping;
     };
 
-    std::map<Question, std::optional<Mapping>> answers_;
+    std::map<MatrixDescription, std::vector<Answer>> answers_;
 };
 
 }  // namespace qboard::compiler

@@ -20,6 +20,9 @@ inline constexpr std::array<std::uint8_t, 3> term_loops{loop::in_channels, loop:
 inline constexpr std::array<std::uint8_t, 5> weight_loops{loop::groups, loop::out_channels, loop::in_channels,
                                                           loop::tap_rows, loop::tap_cols};
 
+inline constexpr std::array dataflows{isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary,
+ isa::Dataflow::input_stationary};
+
 /// How a Conv, Dense or MatMul is tiled. Groups are the outermost loop and the sum's terms the innermost, so partial
 /// sums never leave the accumulator.
 struct Mapping {
@@ -39,6 +42,9 @@ struct Mapping {
     double compute_cycles = 0;
     double energy_pj = 0;
     double steps = 0;
+    /// How long it keeps DRAM and flash busy.
+    double external_cycles = 0;
+    double workspace_bytes = 0;
 };
 
 }  // namespace qboard::compiler

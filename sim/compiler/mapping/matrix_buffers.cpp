@@ -19,9 +19,13 @@ TileCounts::TileCounts(const MatrixProblem& problem, const Extents& tile) {
 TileBytes::TileBytes(MatrixProblem& problem, const Extents& tile) {
     const Box box{.count = tile};
     input = problem.input(box).tile_bytes();
-    weights = problem.weights(box, tile).tile_bytes();
-    scales = problem.scales(box).tile_bytes();
-    all_scales = problem.scales({.count = problem.extents()}).tile_bytes();
+    if (!problem.has_constant_weights() || !problem.holds_constants())
+        weights = problem.weights(box, tile).tile_bytes();
+    for (std::size_t set = 0; set < problem.scale_sets(); ++set) {
+        scales += problem.scales(box, set).tile_bytes();
+        all_scales += problem.scales({.count = problem.extents()}, set).tile_bytes();
+    }
+    if (problem.scale_sets() > 1) tables = problem.function_table().tile_bytes();
     outputs = tile_bytes_as(problem.output(box), problem.requantize(box).output.format);
     for (const FusedStep& step : problem.fused()) {
         for (const std::size_t operand : step.operands) {

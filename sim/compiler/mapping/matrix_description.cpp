@@ -17,15 +17,14 @@ std::span<View> activations_of(Matrix& matrix) { return std::span(matrix.views).
 void describe_fused_layers(const Work& work, Matrix& matrix) {
     const graph::Plan& plan = work.context.plan;
     const graph::Shape shape = shape_of(matrix.views[Matrix::output]);
-    for (std::size_t index = 1; index < work.task.layers.size(); ++index) {
-        const graph::LayerId id = work.task.layers[index];
+    for (const graph::LayerId& id : fused_layers(work)) {
         const cost::Cost price = price_elementwise(work.context, id);
         FusedStep step{.format = plan.layers[id].output.format,
                        .table_bytes = parameters_view(work.context, id).tile_bytes(),
                        .cycles = price.cycles,
                        .energy_pj = price.energy_pj};
         for (const graph::LayerId input : plan.graph.layers[id].inputs) {
-            const bool is_previous = input == work.task.layers[index - 1];
+            const bool is_previous = input == *std::prev(&id);
             if (!is_previous) matrix.views.push_back(broadcast(work.input_of(id, step.operands.size()), shape));
             step.operands.push_back(is_previous ? FusedStep::previous_result : matrix.views.size() - 1);
         }
@@ -37,9 +36,6 @@ void describe_fused_layers(const Work& work, Matrix& matrix) {
 void describe_convolution(const Work& work, Matrix& matrix) {
     const std::int64_t groups = work.layer().as<graph::Conv>()->groups;
     matrix.window = work.window();
-    matrix.extents[loop::groups] = groups;
-    matrix.extents[loop::tap_rows] = matrix.window[0].kernel;
-    matrix.extents[loop::tap_cols] = matrix.window[1].kernel;
 
     const std::span<View> activations = activations_of(matrix);
     for (View& view : activations) std::rotate(view.axes.end() - 3, view.axes.end() - 2, view.axes.end());
@@ -57,10 +53,12 @@ void describe_convolution(const Work& work, Matrix& matrix) {
     }
 }
 
-/// A matrix product is a convolution with one tap, one column and one group.
+/// A matrix product is a convolution with one tap and one group. A Dense whose leading axes cannot be joined spreads
+/// them over images, rows and columns.
 void describe_product(const Work& work, Matrix& matrix) {
     const std::span<View> activations = activations_of(matrix);
     const graph::Shape output_shape = shape_of(matrix.views[Matrix::output]);
+    std::size_t position_axes = 1;
     if (const auto* product = work.layer().as<graph::MatMul>()) {
         std::vector<Axis>& right = (matrix.views[Matrix::weights] = work.input(1)).axes;
         if (product->transposes_right) std::iter_swap(right.end() - 2, right.end() - 1);
@@ -73,11 +71,13 @@ void describe_product(const Work& work, Matrix& matrix) {
         matrix.outer_axes = merge_axes(matrix.views, 0, output_shape.size() - 2);
         right.insert(right.begin() + matrix.outer_axes, 2, Axis{});
     } else {
-        matrix.outer_axes = merge_axes(activations, 0, output_shape.size() - 1) - 1;
+        const std::size_t leading = merge_axes(activations, 0, output_shape.size() - 1);
+        position_axes = std::min(leading, position_loops.size());
+        matrix.outer_axes = leading - position_axes;
     }
     for (View& view : activations) {
-        view.axes.insert(view.axes.end() - 1, Axis{});
-        view.axes.insert(view.axes.begin() + matrix.outer_axes, Axis{});
+        if (position_axes == 1) view.axes.insert(view.axes.end() - 1, Axis{});
+        if (position_axes <= 2) view.axes.insert(view.axes.begin() + matrix.outer_axes, Axis{});
     }
     std::vector<Axis>& input = matrix.views[Matrix::input].axes;
     input.insert(input.end() - 1, Axis{});
@@ -89,22 +89,64 @@ void describe_constant_weights(const Work& work, Matrix& matrix) {
     const graph::Shape shape{extents[loop::tap_rows], extents[loop::tap_cols], extents[loop::in_channels],
                              extents[loop::groups] * extents[loop::out_channels]};
     View& view = matrix.views[Matrix::weights] = dense_view(shape, work.numbers().weights.format, 3, 2);
-    view.move_to(isa::Space::dram, work.placement().weights_address);
+    view.move_to(work.context.schedule.constants_space(), work.placement().weights_address);
     for (std::size_t axis = 0; axis < matrix.outer_axes; ++axis) {
         view.axes.insert(view.axes.begin() + axis, Axis::whole(matrix.views[Matrix::output].axes[axis].count, 0));
     }
 }
 
+/// A MatMul has one record, which serves every channel.
+void describe_scales(const Work& work, std::int64_t channels, Matrix& matrix) {
+    const Schedule& schedule = work.context.schedule;
+    const isa::Space space = schedule.constants_space();
+    matrix.scales = {records_view(space, work.placement().parameters_address, channels,
+                                  isa::channel_scale_bytes(matrix.sum_type), !matrix.has_constant_weights)};
+    const std::optional<graph::LayerId> function = requantizer_function(work);
+    if (!function) return;
+    const std::uint64_t address = schedule.layers[*function].parameters_address;
+    const std::uint64_t table = table_bytes(work.context.plan, *function);
+    matrix.function_table = records_view(space, address, 1, table);
+    matrix.scales.push_back(
+        records_view(space, address + table, channels, isa::channel_scale_bytes(isa::SumType::int32)));
+    matrix.results_format = work.context.plan.layers[*function].output.format;
+}
+
 }  // namespace
+
+std::optional<graph::LayerId> requantizer_function(const Work& work) {
+    const std::vector<graph::LayerId>& layers = work.task.layers;
+    if (layers.size() < 2 || !work.context.plan.layers[layers[1]].in_requantizer) return std::nullopt;
+    return layers[1];
+}
+
+std::span<const graph::LayerId> fused_layers(const Work& work) {
+    return std::span(work.task.layers).subspan(requantizer_function(work) ? 2 : 1);
+}
+
+Extents weight_extents(const graph::Layer& layer) {
+    const graph::Shape& shape = layer.weights.shape();
+    Extents extents;
+    extents.fill(1);
+    if (const auto* conv = layer.as<graph::Conv>()) {
+        extents[loop::groups] = conv->groups;
+        extents[loop::tap_rows] = conv->window[0].kernel;
+        extents[loop::tap_cols] = conv->window[1].kernel;
+    }
+    extents[loop::out_channels] = shape[0] / extents[loop::groups];
+    extents[loop::in_channels] = shape[1];
+    return extents;
+}
 
 MatrixDescription describe_matrix(const Work& work) {
     const graph::Layer& layer = work.layer();
     Matrix matrix{.views = std::vector<View>(3),
-                  .sum_type = sum_type_of(work.numbers()),
+                  .sum_type = sum_type_of(work.context.plan, work.id()),
                   .results_format = work.numbers().output.format,
                   .pin = layer.tile,
-                  .has_constant_weights = !layer.is<graph::MatMul>()};
+                  .has_constant_weights = !layer.is<graph::MatMul>(),
+                  .holds_constants = work.task.holds_constants};
     matrix.extents.fill(1);
+    if (matrix.has_constant_weights) matrix.extents = weight_extents(layer);
     matrix.views[Matrix::input] = work.input();
     matrix.views[Matrix::output] = work.output();
     describe_fused_layers(work, matrix);
@@ -119,8 +161,7 @@ MatrixDescription describe_matrix(const Work& work) {
     matrix.extents[loop::out_channels] = outputs.back().count / matrix.extents[loop::groups];
     matrix.extents[loop::in_channels] = matrix.views[Matrix::input].axes.back().count;
     if (matrix.has_constant_weights) describe_constant_weights(work, matrix);
-    matrix.scales = records_view(work.placement().parameters_address, outputs.back().count,
-                                 isa::channel_scale_bytes(matrix.sum_type), !matrix.has_constant_weights);
+    describe_scales(work, outputs.back().count, matrix);
 
     // A tile is one repeat's.
     for (View& view : matrix.views) {
@@ -131,7 +172,8 @@ MatrixDescription describe_matrix(const Work& work) {
 
 MatrixDescription without_addresses(MatrixDescription description) {
     for (View& view : description.views) view = without_addresses(std::move(view));
-    description.scales = without_addresses(std::move(description.scales));
+    for (View& view : description.scales) view = without_addresses(std::move(view));
+    description.function_table = without_addresses(std::move(description.function_table));
     return description;
 }
 

@@ -32,16 +32,29 @@ struct MatrixDescription {
     /// others are [images][rows][cols][channels].
     std::vector<View> views;
     std::size_t outer_axes = 0;
-    View scales;
+    /// Records by channel: those of the sums and, with a function in the requantizer, those of its results.
+    std::vector<View> scales;
+    View function_table;
     isa::SumType sum_type = isa::SumType::int32;
     /// Of what the quantization unit writes.
     numeric::Format results_format;
     std::vector<FusedStep> fused;
     graph::TilePin pin;
     bool has_constant_weights = false;
+    /// They are on chip already, and need neither loads nor buffers.
+    bool holds_constants = false;
 
     auto operator<=>(const MatrixDescription&) const = default;
 };
+
+/// The activation function that runs inside the product's requantization, if any.
+std::optional<graph::LayerId> requantizer_function(const Work& work);
+
+/// The task's layers after that, which `MatrixDescription::fused` describes.
+std::span<const graph::LayerId> fused_layers(const Work& work);
+
+/// The extents of a Conv's or Dense's `weight_loops`.
+Extents weight_extents(const graph::Layer& layer);
 
 MatrixDescription describe_matrix(const Work& work);
 

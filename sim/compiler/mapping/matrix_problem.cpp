@@ -40,7 +40,8 @@ MatrixProblem::MatrixProblem(const Work& work)
       has_tiled_weights_(matrix_.has_constant_weights && work.context.schedule.board().mapper.tiled_weights),
       skips_unread_inputs_(!work.layer().is<graph::Conv>() || work.context.schedule.board().mapper.skip_unread_inputs),
       weights_address_(work.placement().weights_address) {
-    for (const graph::LayerId id : std::span(work.task.layers).subspan(1)) {
+    if (const auto function = requantizer_function(work)) function_clamp_ = work.context.plan.layers[*function].clamp;
+    for (const graph::LayerId id : fused_layers(work)) {
         fused_operations_.push_back(elementwise_operation(work.context.plan, id));
     }
 }
@@ -114,12 +115,7 @@ void MatrixProblem::narrow_channels(Axis& axis, const Box& box) const {
            box.count[loop::groups] * box.count[loop::out_channels]);
 }
 
-// Tiled weights lie one whole tile after another, in the order of `weight_loops`, so that each load is one run.
 const View& MatrixProblem::weights(const Box& box, const Extents& tile) {
-    if (has_tiled_weights_ && tile != pitched_tile_) {
-        pitched_tile_ = tile;
-        tile_pitch_ = weights({.count = tile}, tile).tile_bytes();
-    }
     View& view = matrix_.views[Matrix::weights];
     Axis* axes = &view.axes[matrix_.outer_axes];
     narrow(axes[0], box.first[loop::tap_rows], box.count[loop::tap_rows]);
@@ -127,28 +123,16 @@ const View& MatrixProblem::weights(const Box& box, const Extents& tile) {
     narrow(axes[2], box.first[loop::in_channels], box.count[loop::in_channels]);
     narrow_channels(axes[3], box);
     if (has_tiled_weights_) {
-        std::int64_t position = 0;
-        for (const std::size_t index : weight_loops) {
-            if (tile[index] >= matrix_.extents[index]) continue;
-            position = position * ceil_div(matrix_.extents[index], tile[index]) + box.first[index] / tile[index];
-        }
         pack(view);
-        view.move_to(isa::Space::dram, weights_address_ + position * tile_pitch_);
+        view.move_to(view.space,
+                     weights_address_ + WeightTiles(matrix_.extents, tile, view.format).offset_of(box.first));
     }
     return view;
 }
 
-std::uint64_t MatrixProblem::stored_weight_bytes(const Extents& tile) {
-    if (!matrix_.has_constant_weights) return 0;
-    const Extents& stored = has_tiled_weights_ ? tile : matrix_.extents;
-    std::uint64_t bytes = weights({.count = stored}, stored).tile_bytes();
-    for (const std::size_t index : weight_loops) bytes *= ceil_div(matrix_.extents[index], stored[index]);
-    return bytes;
-}
-
-const View& MatrixProblem::scales(const Box& box) {
-    narrow_channels(matrix_.scales.axes[0], box);
-    return matrix_.scales;
+const View& MatrixProblem::scales(const Box& box, std::size_t set) {
+    narrow_channels(matrix_.scales[set].axes[0], box);
+    return matrix_.scales[set];
 }
 
 const View& MatrixProblem::output(const Box& box, std::size_t view) {
@@ -176,12 +160,17 @@ isa::Requantize MatrixProblem::requantize(const Box& box) const {
     const auto rows =
         static_cast<std::uint32_t>(box.count[loop::images] * box.count[loop::rows] * box.count[loop::cols]);
     const auto columns = static_cast<std::uint32_t>(box.count[loop::groups] * box.count[loop::out_channels]);
-    return {.sums = {.words = {0, rows * columns}, .type = matrix_.sum_type},
-            .scales = {0, columns * isa::channel_scale_bytes(matrix_.sum_type)},
-            .clamp = clamp_,
-            .output = {.format = matrix_.results_format},
-            .rows = rows,
-            .columns = columns};
+    isa::Requantize command{.sums = {.words = {0, rows * columns}, .type = matrix_.sum_type},
+                            .scales = {0, columns * isa::channel_scale_bytes(matrix_.sum_type)},
+                            .clamp = clamp_,
+                            .output = {.format = matrix_.results_format},
+                            .rows = rows,
+                            .columns = columns};
+    if (scale_sets() == 1) return command;
+    command.table.size = matrix_.function_table.elements();
+    command.output_scales.size = columns * matrix_.scales[1].axes[1].count;
+    command.output_clamp = function_clamp_;
+    return command;
 }
 
 }  // namespace qboard::compiler

@@ -36,13 +36,16 @@ public:
     const View& input(const Box& box);
     /// `tile` is the mapping's, by which constant weights may be stored.
     const View& weights(const Box& box, const Extents& tile);
-    const View& scales(const Box& box);
+    std::size_t scale_sets() const { return matrix_.scales.size(); }
+    const View& scales(const Box& box, std::size_t set = 0);
+    /// Only with two sets of scales.
+    const View& function_table() const { return matrix_.function_table; }
     /// What is stored, or with `view`, one of a `FusedStep`'s operands.
     const View& output(const Box& box, std::size_t view = MatrixDescription::output);
 
-    /// DRAM bytes of constant weights.
-    std::uint64_t stored_weight_bytes(const Extents& tile);
     bool has_constant_weights() const { return matrix_.has_constant_weights; }
+    bool has_tiled_weights() const { return has_tiled_weights_; }
+    bool holds_constants() const { return matrix_.holds_constants; }
 
     isa::Multiply multiply(const Box& box, isa::Dataflow dataflow) const;
     isa::Requantize requantize(const Box& box) const;
@@ -58,12 +61,10 @@ private:
     MatrixDescription matrix_;
     std::vector<isa::Operation> fused_operations_;
     numeric::Clamp clamp_;
+    numeric::Clamp function_clamp_;
     bool has_tiled_weights_;
     bool skips_unread_inputs_;
     std::uint64_t weights_address_;
-    /// The tile for which `tile_pitch_`, the DRAM bytes from one tile of weights to the next, holds.
-    Extents pitched_tile_{};
-    std::uint64_t tile_pitch_ = 0;
 };
 
 /// Calls `visit` with `box` set to each tile along these loops, the first outermost.

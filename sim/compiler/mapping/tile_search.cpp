@@ -43,17 +43,29 @@ double objective_of(cost::Objective objective, const Mapping& mapping) {
 
 }  // namespace
 
+double least_workspace_of(MatrixProblem& problem, const cost::MacArrayConfig& array) {
+    const Extents tile = TileSpace(problem, array, dataflows[0]).smallest();
+    return scratchpad_bytes(TileBytes(problem, tile), TileCounts(problem, tile), single_buffered(tile));
+}
+
+void require_smallest_tile(const Work& work) {
+    const cost::BoardConfig& board = work.context.schedule.board();
+    MatrixProblem problem(work);
+    const char* kind = problem.pin() != graph::TilePin{} ? "pinned" : "smallest";
+    require_accumulator(work.layer(), kind, sums_of(TileSpace(problem, board.mac_array, dataflows[0]).smallest()), board);
+    const double needed = least_workspace_of(problem, board.mac_array);
+    if (needed > board.scratchpad.bytes()) refuse_size(work.layer(), kind, "scratchpad", needed, board.scratchpad.bytes());
+}
+
 TileSearch::TileSearch(const Work& work, std::uint32_t workspace_bytes)
-    : layer_(work.layer()),
-      model_(work.context.schedule.model),
+    : model_(work.context.schedule.model),
       problem_(work),
       room_(Workspace({0, workspace_bytes}, false).free_bytes()),
       words_(model_.config().accumulator.words()) {}
 
 void TileSearch::search() {
     const cost::MacArrayConfig& array = model_.config().mac_array;
-    for (const isa::Dataflow dataflow :
-         {isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary, isa::Dataflow::input_stationary}) {
+    for (const isa::Dataflow dataflow : dataflows) {
         if (array.dataflow.value_or(dataflow) != dataflow) continue;
         // Each dataflow climbs from its own best tile.
         const std::optional<Mapping> earlier = std::exchange(best_, std::nullopt);
@@ -74,11 +86,6 @@ void TileSearch::search(const TileSpace& space) {
     if (best_ && considered_) try_all(space);
 }
 
-void TileSearch::adapt(const Mapping& mapping) {
-    dataflow_ = mapping.dataflow;
-    try_tile(mapping.tile);
-}
-
 std::vector<Mapping> TileSearch::shortlist() {
     std::vector<Mapping>& mappings = considered_.emplace();
     search();
@@ -86,17 +93,6 @@ std::vector<Mapping> TileSearch::shortlist() {
     std::erase_if(mappings, [&](const Mapping& mapping) { return mapping.cycles > limit; });
     std::ranges::stable_sort(mappings, {}, &Mapping::cycles);
     return mappings;
-}
-
-void TileSearch::refuse() {
-    const cost::BoardConfig& board = model_.config();
-    const graph::TilePin& pin = layer_.tile;
-    const Extents tile = TileSpace(problem_, board.mac_array, dataflow_).smallest();
-    const char* kind = pin.rows || pin.cols || pin.in_channels || pin.out_channels ? "pinned" : "smallest";
-    require_accumulator(layer_, kind, sums_of(tile), board);
-    const double needed =
-        scratchpad_bytes(TileBytes(problem_, tile), TileCounts(problem_, tile), single_buffered(tile));
-    refuse_size(layer_, kind, "scratchpad", needed, board.scratchpad.bytes());
 }
 
 /// A coarse grid: for each count of channels, the few largest counts of positions and terms that fit.
@@ -230,7 +226,8 @@ bool TileSearch::fit_buffers(Mapping& mapping, const TileBytes& bytes, const Til
             const bool would_reload = !mapping.channels_outside && counts.positions > 1;
             mapping.holds_scales = holds_scales;
             if (holds_scales && !would_reload && bytes.all_scales > std::max(bytes.scales, bytes.weights / 2)) continue;
-            if (scratchpad_bytes(bytes, counts, mapping) <= room_) return true;
+            mapping.workspace_bytes = scratchpad_bytes(bytes, counts, mapping);
+            if (mapping.workspace_bytes <= room_) return true;
         }
     }
     return false;

@@ -8,6 +8,12 @@
 
 namespace qboard::compiler {
 
+/// The scratchpad bytes of a product's smallest tile, with single buffers.
+double least_workspace_of(MatrixProblem& problem, const cost::MacArrayConfig& array);
+
+/// Refuses a product if the board cannot hold even that, and says what it needs.
+void require_smallest_tile(const Work& work);
+
 /// One search through the mappings of one product, in a workspace and with its operands where the schedule has them.
 class TileSearch {
 public:
@@ -19,14 +25,9 @@ public:
     /// Searches every dataflow that the board allows.
     void search();
 
-    /// Tries every loop order and buffering of this mapping's tile.
-    void adapt(const Mapping& mapping);
-
     /// Searches more widely, and returns the mappings that may prove best once simulated, the likeliest first.
     std::vector<Mapping> shortlist();
 
-    /// Says what the layer's smallest tile needs.
-    [[noreturn]] void refuse();
 
 private:
     enum class Fit : std::uint8_t { none, tight, roomy };
@@ -41,7 +42,6 @@ private:
     bool fit_buffers(Mapping& mapping, const TileBytes& bytes, const TileCounts& counts) const;
     void consider(const Mapping& mapping);
 
-    const graph::Layer& layer_;
     const cost::CostModel& model_;
     MatrixProblem problem_;
     double room_;

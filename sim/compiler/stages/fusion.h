@@ -1,11 +1,12 @@
 #pragma once
 
-#include "sim/compiler/mapping/mapper.h"
+#include "sim/compiler/schedule.h"
 
 namespace qboard::compiler {
 
-/// Groups the layers that compute or move something into tasks. An elementwise layer that alone reads a product joins
-/// the product's task, if their tiles fit the scratchpad together. `context` refers to `schedule`.
-void form_tasks(const Context& context, Schedule& schedule, Mapper& mapper);
+/// Groups the layers that compute or move something into tasks. An elementwise layer that alone reads a product's task
+/// joins it, if their tiles fit the scratchpad together. A task runs where its last layer stands, when all of its
+/// operands are ready. `context` refers to `schedule`, which is laid out.
+void form_tasks(const Context& context, Schedule& schedule);
 
 }  // namespace qboard::compiler

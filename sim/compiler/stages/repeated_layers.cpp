@@ -26,7 +26,8 @@ struct TaskKey {
 
 /// None for the kinds of task that are not compared.
 std::optional<TaskKey> key_of(const Work& work, const Stage& stage) {
-    TaskKey key{.workspace_bytes = stage.workspace.size};
+    if (stage.is_cascade()) return std::nullopt;
+    TaskKey key{.workspace_bytes = stage.room.size};
     if (const std::optional<Mapping>& mapping = work.placement().mapping) {
         key.matrix = without_addresses(describe_matrix(work));
         key.tile = mapping->tile;
@@ -38,13 +39,19 @@ std::optional<TaskKey> key_of(const Work& work, const Stage& stage) {
     return key;
 }
 
-double tiles_of(const LayerSchedule& layer) { return layer.mapping && !layer.repeats ? layer.mapping->steps : 0; }
+/// In a whole batch.
+double tiles_of(const Schedule& schedule, const Task& task) {
+    const LayerSchedule& layer = schedule.layers[task.head()];
+    if (!layer.mapping || layer.repeats) return 0;
+    return layer.mapping->steps * task.jobs(schedule.pass) * ceil_div(schedule.batch, schedule.pass);
+}
 
 }  // namespace
 
 void limit_tiles(const Context& context, Schedule& schedule) {
     double all_tiles = 0;
-    for (const LayerSchedule& layer : schedule.layers) all_tiles += tiles_of(layer);
+    for (LayerSchedule& layer : schedule.layers) layer.repeats.reset();
+    for (const Task& task : schedule.tasks) all_tiles += tiles_of(schedule, task);
     if (all_tiles <= most_tiles) return;
 
     std::map<TaskKey, const Task*> originals;
@@ -56,7 +63,7 @@ void limit_tiles(const Context& context, Schedule& schedule) {
             for (std::size_t index = 0; original != &task && index < task.layers.size(); ++index) {
                 schedule.layers[task.layers[index]].repeats = original->layers[index];
             }
-            check_tile_count(context.layer(task.head()), tiles += tiles_of(schedule.layers[task.head()]));
+            check_tile_count(context.layer(task.head()), tiles += tiles_of(schedule, task));
         }
     }
 }

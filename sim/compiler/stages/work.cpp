@@ -14,8 +14,12 @@ View narrowed(View view, const Region& region) {
 View Work::output() const { return narrowed(context.output(task.last()), region); }
 
 View Work::input_of(graph::LayerId reader, std::size_t index) const {
-    const graph::Layer& layer = context.layer(reader);
-    return narrowed(context.output(layer.inputs[index]), input_region(context.plan.graph, layer, index, region));
+    return narrowed(context.input(reader, index), needed_region(context, reader, index, region));
+}
+
+Region needed_region(const Context& context, graph::LayerId id, std::size_t index, const Region& output) {
+    if (context.schedule.layers[id].source) return output;
+    return input_region(context.plan.graph, context.layer(id), index, output);
 }
 
 }  // namespace qboard::compiler

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "sim/compiler/schedule.h"
-#include "sim/compiler/stages/region.h"
 
 namespace qboard::compiler {
 
@@ -25,5 +24,8 @@ struct Work {
     /// Of a Conv or Pool.
     graph::Window window() const { return window_between(context.plan.graph, layer(), region); }
 };
+
+/// The region of `Context::input` that a region of the layer's output needs.
+Region needed_region(const Context& context, graph::LayerId id, std::size_t index, const Region& output);
 
 }  // namespace qboard::compiler

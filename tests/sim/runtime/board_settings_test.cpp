@@ -59,6 +59,8 @@ TEST_CASE("every board setting changes a reported figure on some workload") {
     const test::ScratchFolder folder;
     const std::string file = folder.write("net.yaml", network);
     const std::vector<Assignments> workloads{
+        // With flash, the network also runs without DRAM.
+        {"board.flash.size_kib=1024"},
         {"quant.weights.format=auto6"},
         {"quant.weights.format=float32", "quant.activations.format=float32"},
         {"quant.weights.format=int16", "board.mac_array.min_pass_cycles=4"},

@@ -189,7 +189,9 @@ std::vector<std::string> random_board(Random& random) {
             fmt::format("board.dram.part={}", one_of(random, {"lpddr4_3200", "hbm2", "ideal"})),
             fmt::format("board.mapper.tiled_weights={}", flag()),
             fmt::format("board.mapper.fuse={}", flag()),
-            fmt::format("board.mapper.prefetch={}", flag())};
+            fmt::format("board.mapper.prefetch={}", flag()),
+            fmt::format("board.mapper.cascade={}", flag()),
+            fmt::format("board.mapper.keep_weights={}", !flag())};
 }
 
 std::vector<std::string> random_formats(Random& random) {

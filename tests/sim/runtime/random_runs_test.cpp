@@ -51,7 +51,9 @@ void check_accounts(const runtime::Timing& with_values, const runtime::Timing& t
               activity.cycles);
         CHECK(std::int64_t(activity.macs) ==
               batch * graph::elements_of(layer.shape) * graph::terms_per_output(plan.graph, layer));
-        CHECK((activity.cycles > 0 || layer.is<graph::Input, graph::Constant, graph::Reshape>()));
+        // A layer may hide behind others, but only one that computes nothing can be free.
+        const double energy_pj = std::accumulate(activity.energy_pj.begin(), activity.energy_pj.end(), 0.0);
+        CHECK((energy_pj > 0 || selects_elements(layer) || layer.is<graph::Input, graph::Constant, graph::Concat>()));
     }
 }
 

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "sim/compiler/schedule.h"
+#include "sim/compiler/stages/task_bound.h"
+
+namespace qboard::compiler {
+
+/// Brings constants on chip ahead of their use, in blocks of whole tiles, and points later loads at those copies.
+///
+/// Blocks go in the order of their first use, into whatever the stages up to then leave free. A block that finds no
+/// room is simply loaded by its layer, unless its task holds its constants and so has a place reserved for it. Loads
+/// are paced by two rough clocks, the units' and the memory's: a queue that filled up with them would stop the command
+/// processor.
+class Prefetcher {
+public:
+    using Issue = std::function<void(const isa::Transfer&, graph::LayerId)>;
+
+    Prefetcher(const Schedule& schedule, Issue issue);
+
+    /// Frees the blocks of earlier stages. With `runs_ahead`, blocks may load from now on.
+    void begin_stage(std::size_t stage, bool runs_ahead);
+    /// The units have been given this much more work.
+    void elapse(double cycles);
+    /// Takes note of a transfer outside the chip, and redirects it if its bytes are on chip.
+    void serve(isa::Transfer& transfer);
+    /// These constants will not be read again in this stage.
+    void retire(ByteRange external);
+
+private:
+    struct Block {
+        std::uint64_t bytes = 0;
+        std::uint32_t address = 0;
+        /// The last stage that reads it.
+        std::size_t stage = 0;
+        double ready_at = 0;
+    };
+    using Blocks = std::map<std::uint64_t, Block>;
+
+    const Constants& next_constants() const { return schedule_.constants[next_]; }
+    bool is_at_end() const { return next_ == schedule_.constants.size() || !next_constants().task; }
+    void move_to(std::size_t constants);
+    void pass_over(std::uint64_t address);
+    void run_ahead();
+    bool fetch_block();
+    std::optional<std::uint32_t> find_room(std::uint64_t bytes, std::size_t stage);
+    Blocks::iterator release(Blocks::iterator block);
+
+    const Schedule& schedule_;
+    Issue issue_;
+    MemoryRate rate_;
+    std::uint64_t block_bytes_;
+    bool runs_ahead_ = false;
+    /// The next block found no room, and nothing has been freed since.
+    bool is_stalled_ = false;
+    std::size_t stage_ = 0;
+    /// The first constants, and the first of their tiles, that have been neither fetched nor passed over.
+    std::size_t next_ = 0;
+    std::int64_t next_tile_ = 0;
+    /// By external address.
+    Blocks blocks_;
+    /// What no block has, and what no stage from `stage_` up to `free_until_` has.
+    FreeRanges unfetched_;
+    FreeRanges unplanned_;
+    std::size_t free_until_ = 0;
+    std::uint64_t last_end_ = 0;
+    double units_clock_ = 0;
+    double memory_clock_ = 0;
+};
+
+}  // namespace qboard::compiler

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "sim/compiler/schedule.h"
+
+namespace qboard::compiler {
+
+/// Lists what the load phase writes, without addresses: each task's parameters and weights in the order of their use,
+/// and then the constant layers and embedding tables. `context` refers to `schedule`, whose products are mapped.
+/// Called again after the mappings have changed, it returns whether held constants still fit their places.
+bool list_constants(const Context& context, Schedule& schedule);
+
+/// Keeps constants above `Schedule::kept_from` from one inference to the next, in order and as far as they fit.
+void keep_constants(Schedule& schedule);
+
+/// The scratchpad bytes that would keep them all.
+std::uint64_t bytes_to_keep_constants(const Schedule& schedule);
+
+}  // namespace qboard::compiler

@@ -1,0 +1,92 @@
+#include "sim/compiler/memory/external.h"
+
+#include <algorithm>
+#include <map>
+
+#include "models/quantization_unit/channel_scales.h"
+#include "sim/compiler/refusals.h"
+
+namespace qboard::compiler {
+namespace {
+
+/// Tensors start on a row of any DRAM part.
+constexpr std::int64_t row_alignment = 4096;
+
+/// Back to back from address 0, since flash is small. Returns their end.
+std::uint64_t place_constants(const Context& context, Schedule& schedule) {
+    std::uint64_t end = 0;
+    for (Constants& constants : schedule.constants) {
+        LayerSchedule& placed = schedule.layers[constants.layer];
+        constants.address = end;
+        end += round_up(constants.bytes, tile_alignment);
+        if (context.layer(constants.layer).is<graph::Constant>()) {
+            placed.home.move_to(schedule.constants_space(), constants.address);
+        } else {
+            (constants.role == isa::Role::weights ? placed.weights_address : placed.parameters_address) =
+                constants.address;
+        }
+    }
+    return end;
+}
+
+/// Each tensor takes the lowest place that no living one has. Returns the bytes that they span.
+std::uint64_t place_tensors(Schedule& schedule, const TaskGraph& graph, std::uint64_t start) {
+    const auto first_stage = [&](graph::LayerId tensor) {
+        const Lifetime& lifetime = graph.lifetime(tensor);
+        return lifetime.is_shared_with_host ? 0 : schedule.stage_of(lifetime.first);
+    };
+    std::vector<graph::LayerId> tensors = graph.tensors();
+    std::ranges::stable_sort(tensors, {}, first_stage);
+
+    FreeRanges free(UINT64_MAX);
+    std::multimap<std::size_t, ByteRange> living;
+    std::uint64_t span = 0;
+    for (const graph::LayerId tensor : tensors) {
+        View& home = schedule.layers[tensor].home;
+        if (home.space != isa::Space::dram) continue;
+        for (; !living.empty() && living.begin()->first < first_stage(tensor); living.erase(living.begin())) {
+            free.give_back(living.begin()->second);
+        }
+        const std::uint64_t bytes = round_up(stored_bytes(home), row_alignment);
+        const ByteRange range{
+            std::ranges::find_if(free.ranges(), [&](const ByteRange& gap) { return gap.size >= bytes; })->address,
+            bytes};
+        free.take(range);
+        const Lifetime& lifetime = graph.lifetime(tensor);
+        living.emplace(lifetime.is_shared_with_host ? SIZE_MAX : schedule.stage_of(lifetime.last), range);
+        home.move_to(isa::Space::dram, start + range.address);
+        span = std::max(span, range.end());
+    }
+    return span;
+}
+
+/// The load phase is over before any tensor is written, so what it stages lies over the tensors. Returns its bytes.
+std::uint64_t place_staging(const Context& context, Schedule& schedule, const TaskGraph& graph, std::uint64_t start) {
+    std::uint64_t bytes = 0;
+    std::uint64_t channels = 0;
+    for (const graph::Layer& layer : context.plan.graph.layers) {
+        if (!has_stored_weights(layer)) continue;
+        bytes = std::max<std::uint64_t>(bytes, graph::elements_of(layer.weights.shape()) * sizeof(float));
+        if (is_matrix_layer(layer)) channels = std::max<std::uint64_t>(channels, layer.weights.shape()[0]);
+    }
+    for (const graph::LayerId tensor : graph.tensors()) {
+        const Lifetime& lifetime = graph.lifetime(tensor);
+        if (lifetime.residence == Residence::on_chip) bytes = std::max(bytes, lifetime.bytes);
+    }
+    bytes = round_up(bytes, row_alignment);
+    schedule.staging_address = start;
+    schedule.staged_scales_address = start + bytes;
+    return bytes + channels * isa::channel_scale_bytes(isa::SumType::int32);
+}
+
+}  // namespace
+
+void allocate_external_memory(const Context& context, Schedule& schedule, const TaskGraph& graph) {
+    const std::uint64_t constant_bytes = place_constants(context, schedule);
+    const std::uint64_t start = round_up(constant_bytes, row_alignment);
+    const std::uint64_t tensor_bytes = place_tensors(schedule, graph, start);
+    schedule.dram_bytes = start + std::max(tensor_bytes, place_staging(context, schedule, graph, start));
+    require_external_memory(schedule.board(), constant_bytes, tensor_bytes);
+}
+
+}  // namespace qboard::compiler

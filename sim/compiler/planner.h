@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/compiler/stages/stage_estimate.h"
+
+namespace qboard::compiler {
+
+/// Takes a schedule that has its layout and its tasks, and gives it stages, mappings and addresses for passes of some
+/// number of samples.
+class Planner {
+public:
+    Planner(const graph::Plan& plan, Schedule laid_out, std::int64_t pass, Mapper& mapper);
+    Planner(const Planner&) = delete;
+    Planner& operator=(const Planner&) = delete;
+
+    /// Plans within the lowest `bytes` of the scratchpad. Returns the score of one pass, or none if they are too few.
+    std::optional<double> fit(std::uint32_t bytes);
+
+    /// Completes the last plan that fitted. The scratchpad above its bytes keeps constants.
+    Schedule finish(const Stopwatch& stopwatch);
+
+private:
+    bool place(std::uint32_t bytes);
+    /// Maps the stage's products into its room. Returns false if that is too small.
+    bool map_stage(const Stage& stage);
+    double used_workspace(const Stage& stage) const;
+    double wanted_workspace(std::size_t task) const;
+
+    /// Brings all that follows from the mappings up to date.
+    void settle();
+
+    Schedule schedule_;
+    Context context_;
+    TaskGraph graph_;
+    Mapper& mapper_;
+    StageEstimate estimate_;
+};
+
+}  // namespace qboard::compiler

@@ -1,0 +1,81 @@
+#include "sim/compiler/stages/cascade.h"
+
+#include <algorithm>
+
+namespace qboard::compiler {
+
+std::int64_t Cascade::Member::made(std::int64_t step) const {
+    return step < 0 ? 0 : progress[std::min(step, std::ssize(progress) - 1)];
+}
+
+Cascade::Cascade(const TaskGraph& graph, std::size_t first_task, std::int64_t first_stripe, bool lags)
+    : graph_(graph), first_task_(first_task), first_stripe_(first_stripe), lags_(lags) {
+    extend();
+}
+
+bool Cascade::rolls(std::size_t task) const {
+    const Lifetime& lifetime = graph_.lifetime(graph_.result(task));
+    return lifetime.last < end_task() && lifetime.residence == Residence::either;
+}
+
+bool Cascade::is_ready(std::size_t task, Range rows, std::int64_t step) const {
+    return std::ranges::all_of(inner_reads_, [&](const auto& inner) {
+        const auto& [read, producer] = inner;
+        const std::int64_t made = member(producer).made(step - (lags_ ? 1 : 0));
+        const TaskShape& shape = graph_.shape(producer);
+        return made == shape.rows || graph_.needed(task, *read, rows).high <= made * shape.row_elements;
+    });
+}
+
+bool Cascade::extend() {
+    const std::size_t task = end_task();
+    const TaskShape& shape = graph_.shape(task);
+    inner_reads_.clear();
+    for (const Read& read : shape.reads) {
+        const std::optional<std::size_t> producer = graph_.producer(read.tensor);
+        if (producer && *producer >= first_task_) inner_reads_.emplace_back(&read, *producer);
+    }
+
+    const std::int64_t first_rows = graph_.shape(first_task_).rows;
+    const auto share_after = [&](std::int64_t steps) {
+        return static_cast<std::int64_t>(std::min<numeric::Int128>(
+            shape.rows, (numeric::Int128{steps} * first_stripe_ * shape.rows + first_rows - 1) / first_rows));
+    };
+    Member added;
+    std::int64_t idle_steps = 0;
+    for (std::int64_t done = 0, step = 0; done < shape.rows; ++step) {
+        std::int64_t ready = 0;
+        std::int64_t too_many = std::min(share_after(1), share_after(step + 1) - done) + 1;
+        for (std::int64_t rows = too_many - 1; rows > ready; rows = (ready + too_many) / 2) {
+            (is_ready(task, {done, rows}, step) ? ready : too_many) = rows;
+        }
+        added.progress.push_back(done += ready);
+        added.stripes += ready > 0 ? 1 : 0;
+        added.rolling_rows = std::max(added.rolling_rows, ready);
+        idle_steps += done == 0 ? 1 : 0;
+    }
+    widen_buffers(task, added);
+    members_.push_back(std::move(added));
+    return first_stripe_ == first_rows || std::ranges::all_of(inner_reads_, [&](const auto& inner) {
+               return member(inner.second).made(idle_steps - (lags_ ? 1 : 0)) < graph_.shape(inner.second).rows ||
+                      member(inner.second).stripes <= 2;
+           });
+}
+
+// A writer goes before its readers in each step, so its new rows must not land on any that a reader has yet to use.
+void Cascade::widen_buffers(std::size_t task, const Member& reader) {
+    const std::int64_t rows = graph_.shape(task).rows;
+    for (const auto& [read, producer] : inner_reads_) {
+        Member& writer = members_[producer - first_task_];
+        const std::int64_t row_elements = graph_.shape(producer).row_elements;
+        for (std::int64_t step = 0; step < std::ssize(writer.progress); ++step) {
+            const std::int64_t done = reader.made(step - 1);
+            if (done == rows || writer.made(step) == writer.made(step - 1)) continue;
+            const Interval left = graph_.needed(task, *read, {done, rows - done});
+            if (left.low >= left.high) continue;
+            writer.rolling_rows = std::max(writer.rolling_rows, writer.made(step) - left.low / row_elements);
+        }
+    }
+}
+
+}  // namespace qboard::compiler

@@ -1,0 +1,330 @@
+#include "sim/compiler/stages/partition.h"
+
+#include <cmath>
+#include <numeric>
+
+// A shortest path over the cuts between tasks. Each cut keeps only its best path, with the tensors that the path has on
+// chip there. That loses little, since a later stage may still send any of them to DRAM, for the price of its store: as
+// if it had been there all along, which only leaves the earlier stages more room.
+namespace qboard::compiler {
+namespace {
+
+using graph::LayerId;
+
+/// Longer cascades gain little, since each saves just one more tensor's trip, and the search grows with the length.
+constexpr std::size_t longest_cascade = 40;
+/// Stripes finer than this many to a sample save no memory that matters.
+constexpr std::int64_t most_stripes = 4096;
+/// A cascade's score is rougher than a mapped layer's, so it must win by this factor.
+constexpr double cascade_margin = 1.01;
+/// Stands for a spill on a board without DRAM. It is finite, so that the search still finds where the trouble is.
+constexpr double impossible_byte = 1e4;
+
+/// The best way found to run the tasks before a cut, and its last stage.
+struct Path {
+    double score = HUGE_VAL;
+    /// The reads that its tensors on chip will save, which paths to one cut must be compared with.
+    double credit = 0;
+    std::vector<LayerId> on_chip;
+
+    std::size_t first_task = 0;
+    /// 0 for a task on its own.
+    std::int64_t first_stripe = 0;
+    bool lags = false;
+    double workspace_bytes = 0;
+    /// The tensors that the stage sends to DRAM, and its tasks that load their constants again for each stripe.
+    std::vector<LayerId> spilled;
+    std::vector<std::size_t> reloading;
+};
+
+/// Something that a stage would like on chip, but can do without: a tensor, or a task's constants.
+struct Optional {
+    std::optional<LayerId> tensor;
+    std::size_t task = 0;
+    double bytes = 0;
+    double score_per_byte = 0;
+};
+
+class Partition {
+public:
+    Partition(Schedule& schedule, const TaskGraph& graph, StageEstimate& estimate, double budget)
+        : schedule_(schedule),
+          graph_(graph),
+          estimate_(estimate),
+          budget_(budget),
+          spilled_byte_(schedule.has_dram() ? estimate.score_of_spilled_byte() : impossible_byte),
+          paths_(graph.size() + 1) {
+        paths_[0].score = 0;
+        for (const LayerId tensor : graph.tensors()) {
+            const bool is_on_chip = graph.lifetime(tensor).residence == Residence::on_chip;
+            put(tensor, is_on_chip);
+            if (is_on_chip && !graph.producer(tensor)) paths_[0].on_chip.push_back(tensor);
+        }
+        for (Task& task : schedule.tasks) task = {task.layers};
+    }
+
+    std::optional<double> run(bool allows_cascades) {
+        for (std::size_t task = 0; task < graph_.size(); ++task) offer(task, nullptr);
+        if (allows_cascades) search_cascades();
+        if (!apply()) return std::nullopt;
+        return paths_.back().score;
+    }
+
+private:
+    void put(LayerId tensor, bool is_on_chip) {
+        schedule_.layers[tensor].home.space = is_on_chip ? isa::Space::scratchpad : isa::Space::dram;
+    }
+
+    /// Searches again with cascades, but only where the tasks on their own fall short of their floors.
+    void search_cascades() {
+        const std::vector<Path> alone = std::exchange(paths_, std::vector<Path>(graph_.size() + 1));
+        paths_[0] = alone[0];
+        alone_.assign(1, 0);
+        waste_.assign(1, 0);
+        for (std::size_t task = 0; task < graph_.size(); ++task) {
+            const double score = alone[task + 1].score - alone[task + 1].credit;
+            waste_.push_back(waste_.back() + std::max(0.0, score - alone_.back() - estimate_.floor_of(task)));
+            alone_.push_back(score);
+        }
+        for (std::size_t task = 0; task < graph_.size(); ++task) {
+            if (paths_[task].on_chip == alone[task].on_chip) {
+                Path path = alone[task + 1];
+                path.score += paths_[task].score - alone[task].score;
+                keep_if_better(task + 1, std::move(path));
+            } else {
+                offer(task, nullptr);
+            }
+            for (const bool lags : {false, true}) offer_cascades(task, lags);
+        }
+    }
+
+    /// Goes to finer stripes for as long as memory is what stops the coarser ones.
+    void offer_cascades(std::size_t first, bool lags) {
+        const std::int64_t rows = graph_.shape(first).rows;
+        // Whole samples are stripes too, if there are several.
+        std::int64_t stripes = schedule_.pass > 1 && !lags ? 1 : 2;
+        for (std::int64_t stripe = rows + 1; stripe > 1 && stripes <= most_stripes; stripes += (stripes + 1) / 2) {
+            if (ceil_div(rows, stripes) == stripe || (stripes > 1 && rows == 1)) continue;
+            stripe = ceil_div(rows, stripes);
+            if (!extend(Cascade(graph_, first, stripe, lags)) && stripes > 1) break;
+        }
+    }
+
+    /// Offers the cascade at each length. Returns whether memory held it back.
+    bool extend(Cascade cascade) {
+        const std::size_t first = cascade.first_task();
+        const std::size_t horizon = std::min(graph_.size(), first + longest_cascade);
+        bool lacks_room = false;
+        double floor = estimate_.floor_in(cascade, first);
+        while (cascade.end_task() < horizon && !stands_alone(cascade.end_task() - 1) &&
+               !stands_alone(cascade.end_task())) {
+            const std::size_t end = cascade.end_task();
+            const double gain_so_far = alone_[end] - alone_[first] - cascade_margin * floor;
+            if (gain_so_far + waste_[horizon] - waste_[end] <= 0 || !cascade.extend()) break;
+            floor += estimate_.floor_in(cascade, end);
+            if (rolling_bytes(cascade, false) > budget_) return true;
+            if (cascade_margin * floor < alone_[end + 1] - alone_[first]) lacks_room |= !offer(first, &cascade);
+        }
+        return lacks_room;
+    }
+
+    bool stands_alone(std::size_t task) const {
+        return schedule_.has_dram() && schedule_.layers[schedule_.tasks[task].head()].is_edge_conversion;
+    }
+
+    double rolling_bytes(const Cascade& cascade, bool only_settled) const {
+        double bytes = 0;
+        for (std::size_t task = cascade.first_task(); task < cascade.end_task(); ++task) {
+            const bool counts = only_settled ? cascade.rolls(task) : task + 1 < cascade.end_task();
+            if (!counts || graph_.lifetime(graph_.result(task)).residence != Residence::either) continue;
+            bytes += rolling_buffer_bytes(schedule_.layers[graph_.result(task)].home,
+                                          cascade.rolling_rows(task) * graph_.shape(task).row_elements);
+        }
+        return bytes;
+    }
+
+    /// Puts everything of a stage on chip. Returns what may leave again, in the order in which it should, and takes the
+    /// rest off `room`.
+    std::vector<Optional> fill(std::size_t first, std::size_t end, const Cascade* cascade, double& room) {
+        std::vector<Optional> optionals;
+        const auto add_tensor = [&](LayerId tensor) {
+            const Lifetime& lifetime = graph_.lifetime(tensor);
+            if (lifetime.residence == Residence::external) return;
+            put(tensor, true);
+            room -= lifetime.bytes;
+            if (lifetime.residence == Residence::either) {
+                optionals.push_back({tensor, lifetime.last, static_cast<double>(lifetime.bytes), 2 * spilled_byte_});
+            }
+        };
+        std::ranges::for_each(paths_[first].on_chip, add_tensor);
+        for (std::size_t task = first; task < end; ++task) {
+            if (cascade != nullptr && cascade->rolls(task)) {
+                put(graph_.result(task), true);
+            } else {
+                add_tensor(graph_.result(task));
+            }
+            const double bytes = estimate_.bound(task).constant_bytes();
+            if (cascade == nullptr || bytes == 0 || !schedule_.board().mapper.tiled_weights) continue;
+            schedule_.tasks[task].holds_constants = true;
+            room -= bytes;
+            const double reloads = 1.0 * cascade->stripes(task) * schedule_.pass - 1;
+            optionals.push_back({std::nullopt, task, bytes, reloads * estimate_.score_of_constant_byte()});
+        }
+        // The cheapest first. Among tensors, those that cannot stay anyway; then the large, by their last use.
+        double largest = 0;
+        for (const Optional& item : optionals) largest = std::max(largest, item.bytes <= budget_ ? item.bytes : 0);
+        std::ranges::sort(optionals, {}, [&](const Optional& item) {
+            return std::tuple(item.bytes <= budget_, item.score_per_byte, 4 * item.bytes < largest,
+                              item.tensor ? graph_.size() - item.task : 0, -item.bytes, item.tensor, item.task);
+        });
+        return optionals;
+    }
+
+    /// Tries a stage with everything on chip, and then with less and less until its tiles have room. Returns whether
+    /// they had it with all constants held, and no tensor gone that could have stayed.
+    bool offer(std::size_t first, const Cascade* cascade) {
+        const std::size_t end = cascade != nullptr ? cascade->end_task() : first + 1;
+        double room = budget_ - (cascade != nullptr ? rolling_bytes(*cascade, true) : 0);
+        const std::vector<Optional> optionals = fill(first, end, cascade, room);
+        double least = 0;
+        for (std::size_t task = first; task < end; ++task) {
+            least = std::max(least, estimate_.bound(task).least_workspace());
+        }
+
+        Path path{.first_task = first};
+        if (cascade != nullptr) path.first_stripe = cascade->first_stripe();
+        path.lags = cascade != nullptr && cascade->lags();
+        double penalty = 0;
+        bool is_complete = true;
+        for (auto next = optionals.begin();; ++next) {
+            // A task on its own with nothing left to give up is the lowering's to refuse.
+            const bool is_last_resort = cascade == nullptr && next == optionals.end();
+            if (room >= least || is_last_resort) {
+                path.workspace_bytes = std::max(room, 0.0);
+                const StageEstimate::Result result = estimate(first, cascade, path.workspace_bytes);
+                path.score = paths_[first].score + penalty + result.score;
+                consider(path, end);
+                if (result.has_room) break;
+            }
+            is_complete = is_complete && next != optionals.end() && next->tensor && next->bytes > budget_ / 2;
+            if (next == optionals.end()) break;
+            room += next->bytes;
+            penalty += give_up(*next, path);
+        }
+        empty(first, end);
+        return is_complete;
+    }
+
+    StageEstimate::Result estimate(std::size_t first, const Cascade* cascade, double workspace_bytes) {
+        StageEstimate::Result result;
+        if (cascade != nullptr) {
+            result = estimate_.of_cascade(*cascade, workspace_bytes);
+            result.score *= cascade_margin;
+        } else {
+            result = workspace_bytes > 0 ? estimate_.of_task(first, workspace_bytes) : StageEstimate::Result{HUGE_VAL};
+            if (std::isinf(result.score)) result.score = impossible_byte * estimate_.bound(first).least_workspace();
+        }
+        return result;
+    }
+
+    /// Returns what the stage's own score does not show of the cost.
+    double give_up(const Optional& item, Path& path) {
+        if (!item.tensor) {
+            schedule_.tasks[item.task].holds_constants = false;
+            path.reloading.push_back(item.task);
+            return 0;
+        }
+        put(*item.tensor, false);
+        path.spilled.push_back(*item.tensor);
+        const bool was_made_earlier = graph_.lifetime(*item.tensor).first < path.first_task;
+        return was_made_earlier || !schedule_.has_dram() ? item.bytes * spilled_byte_ : 0;
+    }
+
+    /// Completes a path from the tensors that are on chip now.
+    void consider(Path path, std::size_t end) {
+        const auto add = [&](LayerId tensor) {
+            const Lifetime& lifetime = graph_.lifetime(tensor);
+            if (lifetime.last < end || schedule_.layers[tensor].home.space != isa::Space::scratchpad) return;
+            path.on_chip.push_back(tensor);
+            if (schedule_.has_dram()) path.credit += lifetime.bytes * spilled_byte_;
+        };
+        std::ranges::for_each(paths_[path.first_task].on_chip, add);
+        for (std::size_t task = path.first_task; task < end; ++task) add(graph_.result(task));
+        keep_if_better(end, std::move(path));
+    }
+
+    void keep_if_better(std::size_t end, Path path) {
+        if (path.score - path.credit < paths_[end].score - paths_[end].credit) paths_[end] = std::move(path);
+    }
+
+    void empty(std::size_t first, std::size_t end) {
+        const auto remove = [&](LayerId tensor) {
+            put(tensor, graph_.lifetime(tensor).residence == Residence::on_chip);
+        };
+        std::ranges::for_each(paths_[first].on_chip, remove);
+        for (std::size_t task = first; task < end; ++task) {
+            remove(graph_.result(task));
+            schedule_.tasks[task].holds_constants = false;
+        }
+    }
+
+    /// Writes the best path into the schedule. Returns false if it needs DRAM that the board lacks.
+    bool apply() {
+        for (const LayerId tensor : graph_.tensors()) {
+            const Lifetime& lifetime = graph_.lifetime(tensor);
+            View& home = schedule_.layers[tensor].home;
+            put(tensor, lifetime.residence != Residence::external);
+            // Each pass of a batch reuses the samples' places of the one before it.
+            home.axes[0].count = lifetime.is_shared_with_host ? schedule_.batch : schedule_.pass;
+            home.ring = home.axes[0].count < schedule_.batch ? home.elements() : 0;
+        }
+        schedule_.stages.clear();
+        bool needs_dram = false;
+        for (std::size_t end = graph_.size(); end > 0; end = paths_[end].first_task) {
+            const Path& path = paths_[end];
+            for (const LayerId tensor : path.spilled) put(tensor, false);
+            needs_dram |= !path.spilled.empty();
+            Stage stage{path.first_task, end, {0, static_cast<std::uint32_t>(path.workspace_bytes)}};
+            if (path.first_stripe > 0) apply_cascade(path, stage);
+            schedule_.stages.push_back(std::move(stage));
+        }
+        std::ranges::reverse(schedule_.stages);
+        return schedule_.has_dram() || !needs_dram;
+    }
+
+    void apply_cascade(const Path& path, Stage& stage) {
+        Cascade cascade(graph_, path.first_task, path.first_stripe, path.lags);
+        while (cascade.end_task() < stage.end_task) cascade.extend();
+        for (std::size_t index = stage.first_task; index < stage.end_task; ++index) {
+            Task& task = schedule_.tasks[index];
+            task.axis = graph_.shape(index).axis;
+            task.progress = cascade.progress(index);
+            task.holds_constants = std::ranges::count(path.reloading, index) == 0 &&
+                                   estimate_.bound(index).constant_bytes() > 0 &&
+                                   schedule_.board().mapper.tiled_weights;
+            if (!cascade.rolls(index)) continue;
+            View& home = schedule_.layers[task.last()].home;
+            home.axes[0].count = 1;
+            home.ring = cascade.rolling_rows(index) * graph_.shape(index).row_elements;
+        }
+    }
+
+    Schedule& schedule_;
+    const TaskGraph& graph_;
+    StageEstimate& estimate_;
+    double budget_;
+    double spilled_byte_;
+    std::vector<Path> paths_;
+    /// Up to each cut, with every task on its own: the score, and how much of it is above the tasks' floors.
+    std::vector<double> alone_;
+    std::vector<double> waste_;
+};
+
+}  // namespace
+
+std::optional<double> partition(Schedule& schedule, const TaskGraph& graph, StageEstimate& estimate, double budget,
+                                bool allows_cascades) {
+    return Partition(schedule, graph, estimate, budget).run(allows_cascades);
+}
+
+}  // namespace qboard::compiler

@@ -1,0 +1,112 @@
+#include "sim/compiler/stages/task_graph.h"
+
+#include <algorithm>
+
+namespace qboard::compiler {
+namespace {
+
+using graph::LayerId;
+
+/// With DRAM to fall back on, a tensor that outlives more tasks than this is not worth the room or the search.
+constexpr std::size_t longest_life_on_chip = 256;
+
+}  // namespace
+
+TaskGraph::TaskGraph(const Context& context) : context_(context), lifetimes_(context.plan.layers.size()) {
+    for (const Task& task : context.schedule.tasks) shapes_.push_back(shape_of_task(task));
+    find_lifetimes();
+}
+
+TaskShape TaskGraph::shape_of_task(const Task& task) const {
+    const Work work{context_, task};
+    const View& home = context_.schedule.layers[task.last()].home;
+    TaskShape shape{.row_elements = graph::elements_of(context_.layer(task.last()).shape)};
+    for (std::size_t axis = 1; axis < home.axes.size(); ++axis) {
+        const Axis& outermost = home.axes[axis];
+        if (outermost.count > 1 && outermost.count * outermost.stride == shape.row_elements) shape.axis = axis;
+    }
+    // An MX tensor's shifts lie apart from its codes, and cannot roll with them.
+    const auto is_block_scaled = [&](LayerId id) { return context_.plan.layers[id].output.format.is_block_scaled(); };
+    if (is_block_scaled(task.last()) || std::ranges::any_of(work.layer().inputs, is_block_scaled) ||
+        !(work.placement().source || can_cut(work.layer(), shape.axis))) {
+        shape.axis = 0;
+    }
+    if (shape.axis != 0) shape.rows = home.axes[shape.axis].count;
+    shape.row_elements /= shape.rows;
+
+    for (const LayerId reader : task.layers) {
+        const std::size_t inputs = context_.schedule.layers[reader].source ? 1 : context_.layer(reader).inputs.size();
+        for (std::size_t index = 0; index < inputs; ++index) add_reads(shape, reader, index);
+    }
+    return shape;
+}
+
+void TaskGraph::add_reads(TaskShape& shape, LayerId reader, std::size_t index) const {
+    const View view = context_.input(reader, index);
+    const std::size_t striped_axis = needed_region(context_, reader, index, {.axis = shape.axis}).axis;
+    for (const Part& part : parts_of(view)) {
+        if (context_.schedule.stays_in_tiles(part.owner)) continue;
+        Read read{reader, index, part.owner, std::nullopt, {part.offset, part.offset + 1}, view.format.bits / 8.0};
+        for (std::size_t axis = 1; axis < part.axes.size(); ++axis) {
+            const AxisMap& map = part.axes[axis];
+            for (const Digit& digit : map.digits) read.bytes *= digit.stride != 0 ? digit.count : 1;
+            if (axis == striped_axis) {
+                read.striped = map;
+                continue;
+            }
+            const Interval offsets = offsets_of(map, map.begin, map.end - map.begin);
+            read.rest = {read.rest.low + offsets.low, read.rest.high + offsets.high - 1};
+        }
+        shape.reads.push_back(std::move(read));
+    }
+}
+
+Interval TaskGraph::needed(std::size_t task, const Read& read, Range rows) const {
+    if (!read.striped) return read.rest;
+    const Range positions = needed_region(context_, read.reader, read.index, {{}, shapes_[task].axis, rows}).positions;
+    const Interval offsets = offsets_of(*read.striped, positions.first, positions.count);
+    if (offsets.low >= offsets.high) return {};
+    return {read.rest.low + offsets.low, read.rest.high + offsets.high - 1};
+}
+
+void TaskGraph::find_lifetimes() {
+    const Schedule& schedule = context_.schedule;
+    const auto owner_of = [&](LayerId id) -> Lifetime& { return lifetimes_[schedule.layers[id].home.owner]; };
+    const auto outlive_program = [&](LayerId id) {
+        owner_of(id).last = size();
+        owner_of(id).is_shared_with_host = true;
+    };
+    for (std::size_t task = 0; task < size(); ++task) {
+        lifetimes_[result(task)].first = lifetimes_[result(task)].last = task;
+        for (const Read& read : shapes_[task].reads) lifetimes_[read.tensor].last = task;
+    }
+    for (const graph::Output& output : context_.plan.graph.outputs) outlive_program(output.layer);
+
+    const bool has_dram = schedule.has_dram();
+    for (LayerId id = 0; id < lifetimes_.size(); ++id) {
+        const graph::Layer& layer = context_.layer(id);
+        if (keeps_input(context_.plan, id)) outlive_program(layer.inputs[0]);
+        if (layer.is<graph::Input>()) lifetimes_[id].is_shared_with_host = true;
+        // The network proper starts and ends with codes in DRAM, so that it costs the same whatever `quant.io` is.
+        if (has_dram && schedule.layers[id].is_edge_conversion) {
+            owner_of(id).residence = owner_of(layer.inputs[0]).residence = Residence::external;
+        }
+    }
+    for (LayerId id = 0; id < lifetimes_.size(); ++id) {
+        Lifetime& lifetime = lifetimes_[id];
+        if (context_.layer(id).is<graph::Constant>()) {
+            lifetime.residence = Residence::external;
+        } else if (schedule.is_stored(id)) {
+            tensors_.push_back(id);
+            View stored = schedule.layers[id].home;
+            stored.axes[0].count = lifetime.is_shared_with_host ? schedule.batch : context_.samples;
+            lifetime.bytes = stored.tile_bytes();
+            const bool stays_outside =
+                !schedule.board().mapper.keep_on_chip || lifetime.last - lifetime.first > longest_life_on_chip;
+            if (has_dram && (lifetime.is_shared_with_host || stays_outside)) lifetime.residence = Residence::external;
+            if (!has_dram && lifetime.is_shared_with_host) lifetime.residence = Residence::on_chip;
+        }
+    }
+}
+
+}  // namespace qboard::compiler
