@@ -110,7 +110,10 @@ Counts pool_in(const Pool& pool, const Tile& input, Total least, ChipMemory memo
     const Level* levels = levels_of<Level>(input, first_operand).data();
     numeric::vectorized([=] {
         if (pool.takes_maximum) {
-            join_windows(pool, levels, totals.data(), [](Total a, Total b) { return std::max(a, b); });
+            join_windows(pool, levels, totals.data(), [](Total a, Total b) {
+                if constexpr (std::is_floating_point_v<Total>) return std::isnan(b) ? b : std::max(a, b);
+                return std::max(a, b);
+            });
         } else {
             join_windows(pool, levels, totals.data(), std::plus<Total>());
         }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "sim/reference/indexing.h"
 
@@ -12,6 +14,13 @@ namespace qboard::reference {
 template <class T>
 inline constexpr T least_value = std::numeric_limits<T>::has_infinity ? -std::numeric_limits<T>::infinity()
                                                                       : std::numeric_limits<T>::lowest();
+
+/// NaN if either is.
+template <class T>
+T larger(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) return std::isnan(b) ? b : std::max(a, b);
+    return std::max(a, b);
+}
 
 /// What one output position of a pool reads along one axis.
 struct PoolReach {
@@ -58,7 +67,7 @@ void pool(const graph::Pool& op, const graph::Shape& from, const graph::Shape& t
         }
     };
     if (op.takes_maximum) {
-        fold(least_value<T>, [](T highest, T value) { return std::max(highest, value); });
+        fold(least_value<T>, [](T highest, T value) { return larger(highest, value); });
     } else {
         fold(Total{0}, [](Total sum, T value) { return sum + value; });
     }
@@ -72,7 +81,7 @@ void reduce(const graph::Reduce& op, const graph::Shape& from, const graph::Shap
     const T* next = values.data();
     for_each_offset(from, broadcast_strides(to, from.size()), [&](std::int64_t offset) {
         const Total value = *next++;
-        totals[offset] = op.takes_maximum ? std::max(totals[offset], value) : totals[offset] + value;
+        totals[offset] = op.takes_maximum ? larger(totals[offset], value) : totals[offset] + value;
     });
     for (const Total total : totals)
         finish(total, op.takes_maximum || op.takes_sum ? 1 : std::ssize(values) / std::ssize(totals));

@@ -30,6 +30,12 @@ def test_sums_of_a_mask_are_exact_in_any_format(qboard, quant):
     check_import_equals_run(qboard, qboard.save(model), inputs)
 
 
+def test_a_count_of_comparisons_is_exact_as_a_float(qboard):
+    model = model_of("""(float[N,300] x) => (y) <float zero = {0}, int64[1] axes = {1}> {
+        c = Greater(x, zero) f = Cast<to=1>(c) y = ReduceSum(f, axes) }""")
+    check_whole(qboard, model, {"x": normal(5, 300)}, quant="int8", tolerance=0)
+
+
 INEXACT = {
     "constant": ("y = Sub(x, big)", "Sub node 'y': its constant reaches 1700000000"),
     "inputs": ("z = Gather<axis=1>(x, swap) y = Sub(x, z)", "layer 'y': its integers may reach 1.7e.09"),
@@ -37,6 +43,7 @@ INEXACT = {
     "copied": ("y = Identity(x)", "layer 'x': its integers may reach 1.7e.09"),
     "grown": ("c = Min(x, small) y = Mul(c, c)", "layer 'y': its integers may reach 2.5e.07"),
     "summed": ("y = CumSum(x, one)", "layer 'y': its integers may reach 1.7e.09"),
+    "narrowed": ("c = Cast<to=6>(x) y = Cast<to=9>(c)", "layer 'c': its results may leave int32"),
     "divided": ("y = Div(x, small)", "Div node 'y': division of run-time integers"),
     "folded": ("d = Sub(huge, huger) y = Min(x, d)", "Sub node 'd': its constants reach 1.15e.18"),
 }
@@ -50,10 +57,12 @@ TIMES = {"x": np.array([[1700000001, 1700000050]])}
 def test_integers_that_binary32_would_round_are_refused_by_name(qboard, name):
     nodes, message = INEXACT[name]
     with pytest.raises(qboard.Refused, match=message):
-        qboard.run(model_of(LARGE % nodes), TIMES)
+        qboard.run(model_of(LARGE % nodes), {"x": TIMES["x"] * (2 if name == "narrowed" else 1)})
 
 
-@pytest.mark.parametrize("nodes", ["y = Min(x, small)", "y = Greater(x, small)", "f = Cast<to=1>(x) y = Mul(f, scale)"])
+@pytest.mark.parametrize(
+    "nodes", ["y = Min(x, small)", "y = Greater(x, small)", "y = Cast<to=1>(x)", "f = Cast<to=1>(x) y = Mul(f, scale)"]
+)
 def test_large_integers_may_be_clipped_compared_or_cast(qboard, nodes):
     check_whole(qboard, model_of(LARGE % nodes), TIMES, tolerance=1e-7)
 
@@ -89,6 +98,13 @@ def test_nan_and_infinity_are_selected_and_compared(qboard, name):
         <float zero = {{0}}, float nan = {{nan}}, float inf = {{inf}}, int64 one = {{1}}> {{ {SELECTIONS[name]} }}""")
     x = np.float32([[1, -1, 0, 2.0**-140, 4, np.inf, -np.inf, np.nan]])
     check_whole(qboard, model, {"x": x}, tolerance=0)
+
+
+@pytest.mark.parametrize("nodes", ["ReduceMax(x, axes)", "ReduceMin(x, axes)", "MaxPool<kernel_shape=[2]>(x)"])
+def test_a_maximum_passes_nan_on_as_numpy_does(qboard, nodes):
+    model = model_of(f"(float[1,4,2] x) => (y) <int64[1] axes = {{2}}> {{ y = {nodes} }}")
+    x = np.float32([[[np.nan, 1], [1, np.nan], [np.nan, np.nan], [-np.inf, -np.inf]]])
+    np.testing.assert_array_equal(qboard.run(model, {"x": x})[0].ravel(), x.max(2).ravel())
 
 
 @pytest.mark.parametrize("quant", ["float32", "int8"])

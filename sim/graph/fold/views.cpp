@@ -13,6 +13,7 @@ bool is_all(const std::vector<std::int64_t>& items, std::int64_t value) {
 
 bool is_identity(const Layer& layer, const Layer& input) {
     if (layer.shape != input.shape || layer.activation != numeric::Clamp{}) return false;
+    if (layer.is<Unary>() && layer.integer_type != nullptr && layer.integer_type != input.integer_type) return false;
     if (const auto* unary = layer.as<Unary>()) return unary->function.kind == numeric::UnaryKind::identity;
     if (const auto* slice = layer.as<Slice>()) return is_all(slice->starts, 0) && is_all(slice->steps, 1);
     return layer.is<Reshape, Concat>();

@@ -1,9 +1,11 @@
 #include "sim/import/onnx/reader.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <queue>
 #include <unordered_set>
 
+#include "sim/graph/integers.h"
 #include "sim/import/onnx/call.h"
 #include "sim/import/onnx/input_shapes.h"
 
@@ -174,10 +176,23 @@ private:
         bind(input.name, emitter_.add(std::move(layer), type, shape));
     }
 
+    /// Whether the value's elements are those of an input whose integers binary32 may not hold.
+    bool moves_wide_input(const Value& value) const {
+        if (value.constant) return false;
+        const graph::Layer* layer = &emitter_.builder[value.layer];
+        while (selects_elements(*layer) || layer->is<graph::Concat>()) layer = &emitter_.builder[layer->inputs[0]];
+        return layer->is<graph::Input>() && layer->integer_type != nullptr &&
+               layer->integer_type->highest >= graph::exact_integer_limit;
+    }
+
     graph::LayerId output_layer(const std::string& name, bool has_batch) {
         emitter_.begin_node(name);
         Value value = value_named(name);
         if (value.holds_codes()) value = integers_of_codes(emitter_, value);
+        if (value.is_float() && moves_wide_input(value) && !emitter_.for_version1_plan) {
+            // The cast gets a layer, which tells it from an output of integers: it may round, and they may not.
+            value = unary(emitter_, value, {}, {-FLT_MAX, FLT_MAX});
+        }
         const graph::LayerId id = emitter_.view(value, has_batch ? 1 : 0).layer;
         follows_shapes_.resize(emitter_.builder.size(), from_shapes_.contains(name));
         return id;

@@ -63,7 +63,7 @@ private:
         for (LayerId id = 0; id < size(); ++id) result_[id].is_exact = result_[id].precision == Precision::floats;
     }
 
-    /// Layers that compute from index inputs and constants alone.
+    /// Layers that compute from integers and constants alone.
     void keep_index_arithmetic() {
         Marks from_indices(size());
         for (LayerId id = 0; id < size(); ++id) {
@@ -72,9 +72,10 @@ private:
                 return from_indices[input] || layers_[input].as<graph::Constant>();
             };
             const auto* input = layer.as<graph::Input>();
-            from_indices[id] = input ? input->holds_indices
-                                     : (is_transparent(layer) || layer.integer_type != nullptr) && reads(layer, from_indices) &&
-                                           std::ranges::all_of(layer.inputs, is_exact);
+            from_indices[id] =
+                input ? input->holds_indices
+                      : layer.integer_type != nullptr || (is_transparent(layer) && reads(layer, from_indices) &&
+                                                          std::ranges::all_of(layer.inputs, is_exact));
         }
         mark(from_indices, Precision::floats, "computes on indices or a mask");
     }

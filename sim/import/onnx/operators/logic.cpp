@@ -57,7 +57,9 @@ Value cast_to(Emitter& emitter, Call& call, Type type) {
     if (!to.is_float && value.type != Type::boolean && (from.is_float || !holds_all)) {
         refuse("a run-time cast from {} to {} may truncate, which is not supported", from.name, to.name);
     }
-    return as_type(value, type);
+    if (to.is_float || to.bits >= from.bits || emitter.for_version1_plan) return as_type(value, type);
+    // A layer of the narrower type, so that its range is checked.
+    return emitter.add(emitter.layer(graph::Unary{}, {value.layer}), type, value.shape);
 }
 
 Values cast(Emitter& emitter, Call& call) { return {cast_to(emitter, call, type_numbered(call.integer("to")))}; }
