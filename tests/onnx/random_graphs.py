@@ -208,6 +208,7 @@ class RandomGraph:
         if x.value.dtype != np.float32 or x.value.ndim != 3 or not self.is_tame(x):
             return
         kernel, operator = self.choose([1, 2, 3]), self.choose(["Conv", "MaxPool", "AveragePool"])
+        kernel = min(kernel, x.value.shape[2] + 1)
         window = {"kernel_shape": [kernel], "strides": [self.choose([1, 2])], "pads": [kernel // 2, 0]}
         if operator == "Conv":
             weights = self.constant(np.float32(self.random.choice(FLOATS, (2, x.value.shape[1], kernel))))
