@@ -105,7 +105,7 @@ std::string summary_text(const Node& report) {
     totals.add({"rate", figure_text(report.at("samples_per_s")) + " samples a second"});
     totals.add({"MACs", fmt::format("{} ({} utilization)", count(report, "macs"), percent(real("utilization")))});
     add_memory_rows(totals, report);
-    totals.add({"energy", fmt::format("{:.2f} uJ ({} mW, {:.2f} TOPS/W)", real("energy_uj"),
+    totals.add({"energy", fmt::format("{:.2f} uJ ({} mW, {:.3g} TOPS/W)", real("energy_uj"),
                                       figure_text(report.at("power_mw")), real("tops_per_w"))});
     totals.add({"area", fmt::format("{:.3f} mm2", real("area_mm2"))});
     if (has_values) add_value_rows(totals, report);

@@ -68,8 +68,9 @@ def test_a_stage_of_many_layers_and_its_scratchpad_are_drawn(demo, tmp_path):
     assert page.column("Scratchpad (bytes)")[:2] == ["1,000", "2,000"]
 
 
-def test_warnings_are_on_the_page(simulate):
-    page = plot(simulate("run", "gpt2_decode", "--set", "quant.activations.format=int4"))
+def test_warnings_are_on_the_page(simulate, tmp_path):
+    path = network(tmp_path, [{"type": "dense", "outputs": 16}, {"type": "layer_norm"}])
+    page = plot(simulate("run", path, "--set", "quant.activations.format=int4"))
     assert "ran in int16" in "".join(page.text)
 
 
