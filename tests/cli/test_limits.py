@@ -75,3 +75,11 @@ def test_small_buffers_say_how_much_they_add(qboard):
 def test_a_topology_may_still_ask_for_floats(qboard):
     report = scalesim(qboard, "g,4,4,4", 4, "os", 64, "--set", "quant.io=float32")
     assert report["layers"][-1]["activation_format"] == "float32"
+
+
+def test_the_peak_holds_what_stays_on_chip_and_fits_the_scratchpad(qboard):
+    """Without DRAM, the input and the output of a product both lie in the scratchpad."""
+    report = qboard.report(qboard.gemm(64, 512, 256), "--board", "mcu", settings=[CODES])
+    assert 64 * (512 + 256) <= report["peak_scratchpad_bytes"] <= 384 * 1024
+    assert report["limit"]["compulsory_bytes"] == 512 * 256 <= report["flash_read_bytes"]
+    assert report["dram_bus_bytes"] == 0

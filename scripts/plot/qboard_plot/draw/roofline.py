@@ -40,7 +40,7 @@ def _name_slope(axes: Axes, bandwidth: float, memory: str) -> None:
     start = max(axes.get_xlim()[0], axes.get_ylim()[0] / bandwidth) * 1.1
     low, high = axes.transData.transform([(start, start * bandwidth), (start * 2, start * 2 * bandwidth)])
     axes.annotate(
-        f"{in_words(memory.lower())}: {number(bandwidth, 3)} bytes a cycle",
+        f"{in_words(memory.lower())}: {number(bandwidth, 3)} byte{'' if bandwidth == 1 else 's'} a cycle",
         (start, start * bandwidth),
         (0, 7),
         textcoords="offset points",

@@ -43,8 +43,8 @@ _COLORS = {
     "quantizer": _PURPLE,
     "vector": _OLIVE,
     "controller": _PINK,
-    "flash": "#8c5a2b",
-    "flash_read": "#8c5a2b",
+    "flash": "#f0c75e",
+    "flash_read": "#f0c75e",
 }
 _FONT = "DejaVu Sans"
 _TRAILING_ZEROS = re.compile(r"(?:(\.\d*[1-9])|\.)0+(?!\d)")
