@@ -26,6 +26,20 @@ inline std::vector<numeric::Format> code_formats() {
     formats.push_back({.rounding = numeric::Rounding::half_even, .zero_point = -127});
     formats.push_back(format_named("mxfp4"));
     formats.back().scale.limit = 6;
+    for (const char* name : {"int8", "int16", "fp8_e4m3"}) {
+        formats.push_back(format_named(name));
+        formats.back().rounding = numeric::Rounding::half_even_binary32;
+    }
+    return formats;
+}
+
+/// Groups other than MX's: integer scales for each 8, E4M3 scales for each 16, and a power of two for a whole axis.
+inline std::vector<numeric::Format> grouped_formats() {
+    using numeric::Scale, numeric::ScaleSource, numeric::ScaleType;
+    std::vector formats{format_named("int4"), format_named("fp4_e2m1"), format_named("int8")};
+    formats[0].scale = Scale::of_groups(8, ScaleType::integer, ScaleSource::run_time, 200);
+    formats[1].scale = Scale::of_groups(16, ScaleType::e4m3, ScaleSource::run_time, 126);
+    formats[2].scale = Scale::of_groups(Scale::whole_axis, ScaleType::power_of_two, ScaleSource::run_time, 9);
     return formats;
 }
 
@@ -94,13 +108,15 @@ public:
     /// [outer][axis][inner], with MX blocks along `axis`.
     isa::Operand tile(const numeric::Format& format, std::uint32_t outer, std::uint32_t axis, std::uint32_t inner = 1) {
         isa::Operand operand{allocate(isa::packed_bytes(outer * axis * inner, format.bits)), format, {}, axis, inner};
-        if (format.is_block_scaled()) operand.shifts = allocate(outer * ((axis + 31) / 32) * inner);
+        if (format.is_block_scaled()) operand.shifts = allocate(outer * format.scale.groups(axis) * inner);
         return operand;
     }
 
     static std::size_t block_of(const isa::Operand& tile, std::size_t element) {
         const std::size_t row = element / tile.block_inner;
-        const std::size_t block = row / tile.block_axis * ((tile.block_axis + 31) / 32) + row % tile.block_axis / 32;
+        const std::size_t size = tile.format.scale.group_size(tile.block_axis);
+        const std::size_t block =
+            row / tile.block_axis * ((tile.block_axis + size - 1) / size) + row % tile.block_axis / size;
         return block * tile.block_inner + element % tile.block_inner;
     }
 
@@ -122,7 +138,8 @@ public:
             if (level_of(format, code) < lowest_level(format)) code = lowest;
             put_bits(at(tile.codes), i * format.bits, format.bits, code);
             levels[i] = level_of(format, code);
-            if (format.is_block_scaled()) levels[i] <<= static_cast<int>(at(tile.shifts)[block_of(tile, i)]);
+            if (format.is_block_scaled())
+                levels[i] *= format.scale.factor_of(static_cast<int>(at(tile.shifts)[block_of(tile, i)]));
         }
         return levels;
     }

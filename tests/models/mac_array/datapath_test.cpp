@@ -108,6 +108,16 @@ TEST_CASE("Products of ragged shapes are exact in every pair of formats") {
     }
 }
 
+TEST_CASE("Products are exact whatever the size and type of their groups' scales") {
+    std::mt19937_64 random(4);
+    for (const Format& format : test::grouped_formats()) {
+        for (const bool extreme : {false, true}) {
+            check_product(random_shape(random), numeric::integer_format(8), format, random, extreme);
+            check_product({.rows = axis(3), .in_channels = 70, .out_channels = 5}, format, format, random, extreme);
+        }
+    }
+}
+
 TEST_CASE("Long sums of extreme levels neither saturate nor wrap") {
     std::mt19937_64 random(2);
     for (const Format& format : test::code_formats()) {

@@ -140,6 +140,62 @@ TEST_CASE("Sums nearer to a tie than binary32 can tell round as exact arithmetic
     });
 }
 
+TEST_CASE("Exact ties go to the even code under any ratio, if the value is first rounded to binary32") {
+    test::on_each_target([] {
+        const Format format{.bits = 16, .rounding = Rounding::half_even_binary32};
+        constexpr std::uint32_t count = 601;
+        for (const std::int32_t half_step : {3, 5, 7, 49, 1001, 32767}) {
+            Chip chip;
+            const Multiplier multiplier = multiplier_for(0.5 / half_step);
+            const Requantize command{{{0, count}}, store_scales(chip, SumType::int32, {{0, multiplier}}),
+                                     {},           chip.tile(format, count, 1),
+                                     count,        1};
+            // Ties at -99.5 to 100.5, and their neighbours on either side.
+            std::vector<std::int32_t> sums;
+            std::vector<std::int64_t> expected;
+            for (std::int32_t i = 0; i < std::int32_t{count}; ++i) {
+                const std::int32_t below = i / 3 - 100;
+                const std::int32_t offset = i % 3 - 1;
+                sums.push_back((2 * below + 1) * half_step + offset);
+                expected.push_back(below + (offset > 0 || (offset == 0 && below % 2 != 0) ? 1 : 0));
+            }
+            std::memcpy(chip.memory().accumulator.data(), sums.data(), sums.size() * sizeof sums[0]);
+            execute(command, chip.memory());
+            for (std::size_t i = 0; i < count; ++i) {
+                const auto code = static_cast<Code>(test::get_bits(chip.at(command.output.codes), 16 * i, 16));
+                if (level_of(format, code) != expected[i] || code != requantize(format, sums[i], multiplier).code)
+                    FAIL(sums[i]);
+            }
+        }
+    });
+}
+
+TEST_CASE("A clamp may lie anywhere, even outside the format's range") {
+    for_each_format([](const Format& format, Chip& chip, std::mt19937_64& random) {
+        constexpr std::uint32_t count = 67;
+        const auto any_level = [&] {
+            return std::round(std::uniform_real_distribution(-2.0, 2.0)(random) * full_scale(format));
+        };
+        for (int trial = 0; trial < 12; ++trial) {
+            const auto [lowest, highest] = std::minmax({any_level(), trial % 4 == 0 ? 0 : any_level()});
+            const Multiplier multiplier = multiplier_near(full_scale(format) / 0x1p29, random);
+            const Requantize command{{{0, count}},
+                                     store_scales(chip, SumType::int32, {{0, multiplier}}),
+                                     {lowest, highest},
+                                     chip.tile(format, 1, count),
+                                     count,
+                                     1};
+            std::vector<ExactLevel> levels;
+            for (std::size_t i = 0; i < count; ++i) {
+                const std::int32_t sum = static_cast<std::int32_t>(random()) >> (i % 2 == 0 ? 0 : random() % 32);
+                std::memcpy(&chip.memory().accumulator[i * sizeof sum], &sum, sizeof sum);
+                levels.push_back(scale_exactly(sum, multiplier, command.clamp));
+            }
+            chip.require_encodes(command.output, levels, execute(command, chip.memory()));
+        }
+    });
+}
+
 TEST_CASE("A product one part in 2^61 from a tie is no tie") {
     // (2^30 + 1)(2^30 - 1) is just under 2^60, and (2^20 + 1)(2^40 - 2^20 + 1) just over. Binary64 holds neither.
     test::on_each_target([] {
