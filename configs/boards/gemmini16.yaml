@@ -15,6 +15,7 @@ dma:
   channels: 2
   request_bytes: 64
   outstanding_requests: 16
+  transposes: false
   write_request_cycles: 14 # fitted
   page_cycles: 15          # fitted
 interconnect: {bytes_per_cycle: 16}

@@ -4,5 +4,6 @@ mac_array: {rows: 8, cols: 8, pack_taps: false, pass_length: 8, min_pass_cycles:
 scratchpad: {size_kib: 96}
 accumulator: {size_kib: 16}
 quantizer: {lanes: 8}
+dma: {transposes: false}
 dram: {part: ideal}
 mapper: {keep_on_chip: false, fuse: false, cascade: false, prefetch: false}

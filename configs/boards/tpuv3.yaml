@@ -11,7 +11,7 @@ scratchpad: {size_kib: 16384, bank_bytes: 32}
 accumulator: {size_kib: 4096}
 quantizer: {lanes: 1024}
 vector: {lanes: 1024}
-dma: {request_bytes: 512, outstanding_requests: 256}
+dma: {request_bytes: 512, outstanding_requests: 256, transposes: false}
 # The chip computes in 16-bit floats. With half of its 481 GB/s, an 8-bit element takes the time of one of those.
 dram: {part: hbm2, channels: 15, size_gib: 16}
 mapper: {keep_on_chip: false, cascade: false, prefetch: false}

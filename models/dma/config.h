@@ -18,6 +18,8 @@ struct DmaConfig {
     double write_request_cycles = 1;
     /// Cycles to translate the address of each 4 KiB page that a transfer enters.
     std::int64_t page_cycles = 0;
+    /// Each channel has a buffer that turns rows into columns, so each side of a transfer goes in its own order.
+    bool transposes = true;
 };
 
 }  // namespace qboard::cost

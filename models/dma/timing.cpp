@@ -1,6 +1,8 @@
 #include "models/dma/timing.h"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 #include "models/common/fault.h"
 
@@ -54,7 +56,7 @@ void price_off_chip(const DmaTiming& dma, const isa::Transfer& command, const Ac
 
 void DmaTiming::price(const isa::Transfer& command, Meter& meter) const {
     const AccessPattern home = pattern_at_home(command);
-    const AccessPattern tile = pattern_in_tile(command);
+    const AccessPattern tile = pattern_in_tile(command, config.transposes);
     const bool loads = command.direction == isa::Direction::load;
     const bool is_on_chip = command.space == isa::Space::scratchpad;
     const double fill_bytes = command.fills ? command.tile.size : 0;
@@ -74,7 +76,9 @@ void DmaTiming::price(const isa::Transfer& command, Meter& meter) const {
 double DmaTiming::area_um2(const Circuits& circuits) const {
     // The address and length of each request in flight, and two beats of the bus.
     constexpr double request_bits = 48;
-    const double channel_bits = real(config.outstanding_requests) * request_bits + 16 * bus_bytes;
+    double channel_bits = real(config.outstanding_requests) * request_bits + 16 * bus_bytes;
+    // Two squares with a bank's word on a side: one fills by rows while the other drains by columns.
+    if (config.transposes) channel_bits += 2 * 8 * static_cast<double>(circuits.bank_bytes * circuits.bank_bytes);
     return real(config.channels) * channel_bits * circuits.technology.register_bit_um2;
 }
 
@@ -98,11 +102,20 @@ AccessPattern pattern_at_home(const isa::Transfer& transfer) {
     return pattern;
 }
 
-AccessPattern pattern_in_tile(const isa::Transfer& transfer) {
+AccessPattern pattern_in_tile(const isa::Transfer& transfer, bool transposes) {
+    std::array<const isa::Dimension*, isa::max_dimensions> inner_first{};
+    // A stride of 0 repeats the whole of the rest, and wraps round to the end of the order.
+    const auto order = [](const isa::Dimension* loop) { return loop->tile_stride - 1; };
+    for (int count = 0; count < transfer.rank; ++count) {
+        const isa::Dimension* loop = &transfer.dimensions[transfer.rank - 1 - count];
+        int place = count;
+        for (; transposes && place > 0 && order(loop) < order(inner_first[place - 1]); --place)
+            inner_first[place] = inner_first[place - 1];
+        inner_first[place] = loop;
+    }
     AccessPattern pattern(transfer.element_bits);
-    for (int axis = transfer.rank - 1; axis >= 0; --axis) {
-        const isa::Dimension& dimension = transfer.dimensions[axis];
-        pattern.wrap(dimension.count, std::uint64_t{dimension.tile_stride} * transfer.element_bits);
+    for (const isa::Dimension* loop : std::span(inner_first).first(transfer.rank)) {
+        pattern.wrap(loop->count, std::uint64_t{loop->tile_stride} * transfer.element_bits);
     }
     pattern.close();
     return pattern;

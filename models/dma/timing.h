@@ -43,8 +43,9 @@ struct DmaTiming {
 /// What a unit waits for while this transfer runs.
 Stall stall_behind(const isa::Transfer& transfer);
 
-/// The two sides of a transfer.
+/// The two sides of a transfer. Its loops are in the home's order, which the tile follows unless the channel
+/// transposes.
 AccessPattern pattern_at_home(const isa::Transfer& transfer);
-AccessPattern pattern_in_tile(const isa::Transfer& transfer);
+AccessPattern pattern_in_tile(const isa::Transfer& transfer, bool transposes);
 
 }  // namespace qboard::cost

@@ -131,6 +131,7 @@ void describe(Fields& fields, cost::DmaConfig& dma) {
     fields.real("write_request_cycles", dma.write_request_cycles, {0, 1e4}, "The same for writes");
     fields.integer("page_cycles", dma.page_cycles, cycles,
                    "Cycles to translate each 4 KiB page that a transfer enters");
+    fields.flag("transposes", dma.transposes, "Each channel has a buffer that turns rows into columns");
 }
 
 void describe(Fields& fields, cost::InterconnectConfig& interconnect) {

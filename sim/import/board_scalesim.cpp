@@ -177,6 +177,7 @@ ScaleSimBoard read_scalesim_board(const std::filesystem::path& path) {
         {"scratchpad", Node::Map{{"size_kib", operand_kib("Ifmap") + operand_kib("Filter")}}},
         {"accumulator", Node::Map{{"size_kib", buffer_size(file, "Ofmap")}}},
         {"quantizer", Node::Map{{"lanes", architecture("ArrayWidth")}, {"ideal", true}}},
+        {"dma", Node::Map{{"transposes", false}}},
         {"dram", dram},
         // SCALE-Sim never cuts a fold's stream, and neither does the tiling with the fewest compute cycles.
         {"mapper", Node::Map{{"objective", "compute_cycles"}, {"cascade", false}}},

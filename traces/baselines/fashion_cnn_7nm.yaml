@@ -1,23 +1,23 @@
 schema: 1
 totals:
-  cycles: 8491
+  cycles: 8399
   dram_read_bytes: 49110
   dram_write_bytes: 834
-  energy_uj: 9.48519298
-  load_cycles: 45718
+  energy_uj: 9.48590719
+  load_cycles: 33832
   weight_bytes: 43472
-  area_mm2: 0.1985588
+  area_mm2: 0.2028596
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.66286047}
-  - {name: stem.conv, cycles: 1438, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.364397427}
-  - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0743647676}
-  - {name: block1.first.conv, cycles: 1188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622097464}
-  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.621938617}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.662929971}
+  - {name: stem.conv, cycles: 1438, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.364644809}
+  - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0744063993}
+  - {name: block1.first.conv, cycles: 1188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622301838}
+  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622139551}
   - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0147394237}
-  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 0.923208916}
-  - {name: block2.first.conv, cycles: 761, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76208626}
-  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76227687}
-  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.00763975181}
+  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 0.92329992}
+  - {name: block2.first.conv, cycles: 761, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76221717}
+  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76241192}
+  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0076456009}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1803, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.6526896}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0168934226}
+  - {name: fc, cycles: 1711, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.65225325}
+  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0169173351}

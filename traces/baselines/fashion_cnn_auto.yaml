@@ -1,23 +1,23 @@
 schema: 1
 totals:
-  cycles: 7959
+  cycles: 7867
   dram_read_bytes: 49110
   dram_write_bytes: 834
-  energy_uj: 11.6958028
-  load_cycles: 45718
+  energy_uj: 11.6988152
+  load_cycles: 33832
   weight_bytes: 43472
-  area_mm2: 2.545565
+  area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.719702869}
-  - {name: stem.conv, cycles: 1106, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.557414647}
-  - {name: pool, cycles: 76, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.322757614}
-  - {name: block1.first.conv, cycles: 1334, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.978400657}
-  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.949579122}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720037963}
+  - {name: stem.conv, cycles: 1106, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.558332007}
+  - {name: pool, cycles: 76, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.322820651}
+  - {name: block1.first.conv, cycles: 1334, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.97950713}
+  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.950547908}
   - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.064519934}
-  - {name: down.conv, cycles: 448, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.08938986}
-  - {name: block2.first.conv, cycles: 712, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.02867751}
-  - {name: block2.second.conv, cycles: 736, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.02959392}
-  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335582051}
+  - {name: down.conv, cycles: 448, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.08976145}
+  - {name: block2.first.conv, cycles: 712, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.02926807}
+  - {name: block2.second.conv, cycles: 736, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.03020438}
+  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335864061}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1802, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.90054236}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.021666135}
+  - {name: fc, cycles: 1710, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.89844782}
+  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0217814271}

@@ -1,23 +1,23 @@
 schema: 1
 totals:
-  cycles: 7997
+  cycles: 7951
   dram_read_bytes: 49110
   dram_write_bytes: 834
-  energy_uj: 15.9092045
-  load_cycles: 38282
+  energy_uj: 15.9140175
+  load_cycles: 19884
   weight_bytes: 43472
-  area_mm2: 2.582501
+  area_mm2: 2.637797
 layers:
-  - {name: input.quantize, cycles: 241, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.06721249}
-  - {name: stem.conv, cycles: 1386, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.679017369}
-  - {name: pool, cycles: 225, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.328571611}
-  - {name: block1.first.conv, cycles: 1178, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.15861362}
-  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.15822624}
+  - {name: input.quantize, cycles: 241, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.06741238}
+  - {name: stem.conv, cycles: 1386, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.680166973}
+  - {name: pool, cycles: 225, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.328758235}
+  - {name: block1.first.conv, cycles: 1178, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.1595907}
+  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.15919503}
   - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.064519934}
-  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.52453581}
-  - {name: block2.first.conv, cycles: 601, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.79295179}
-  - {name: block2.second.conv, cycles: 784, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.86938109}
-  - {name: block2.add, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0333058799}
+  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.52497459}
+  - {name: block2.first.conv, cycles: 601, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.79345028}
+  - {name: block2.second.conv, cycles: 784, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.87003137}
+  - {name: block2.add, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0333282748}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1743, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 4.19645523}
-  - {name: fc.dequantize, cycles: 115, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0364134462}
+  - {name: fc, cycles: 1697, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 4.19608086}
+  - {name: fc.dequantize, cycles: 115, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0365088318}

@@ -1,23 +1,23 @@
 schema: 1
 totals:
-  cycles: 9644
+  cycles: 9552
   dram_read_bytes: 48998
   dram_write_bytes: 834
-  energy_uj: 11.8719835
-  load_cycles: 51352
+  energy_uj: 11.8711784
+  load_cycles: 39209
   weight_bytes: 43472
-  area_mm2: 2.497109
+  area_mm2: 2.515541
 layers:
-  - {name: input.quantize, cycles: 506, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.723229802}
-  - {name: stem.conv, cycles: 1409, dram_read_bytes: 1144, dram_write_bytes: 0, energy_uj: 0.527611291}
-  - {name: pool, cycles: 272, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.330043875}
-  - {name: block1.first.conv, cycles: 1600, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.987394517}
-  - {name: block1.second.conv, cycles: 1331, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.954835604}
+  - {name: input.quantize, cycles: 506, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.723369701}
+  - {name: stem.conv, cycles: 1409, dram_read_bytes: 1144, dram_write_bytes: 0, energy_uj: 0.528000852}
+  - {name: pool, cycles: 272, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.330119077}
+  - {name: block1.first.conv, cycles: 1600, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.987836885}
+  - {name: block1.second.conv, cycles: 1331, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.955203599}
   - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.064519934}
-  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.12345823}
-  - {name: block2.first.conv, cycles: 1213, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.10964578}
-  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09361434}
-  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335334926}
+  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.12360449}
+  - {name: block2.first.conv, cycles: 1213, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.10998115}
+  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09383137}
+  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335428929}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1826, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.90253155}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0215651042}
+  - {name: fc, cycles: 1734, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.89956496}
+  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0216035349}

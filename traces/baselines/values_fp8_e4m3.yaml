@@ -1,20 +1,20 @@
 schema: 1
 totals:
-  cycles: 3077
+  cycles: 3065
   dram_read_bytes: 5365
   dram_write_bytes: 809
-  energy_uj: 1.45527719
+  energy_uj: 1.45732409
   load_cycles: 1612
   weight_bytes: 1112
-  area_mm2: 2.751855
+  area_mm2: 2.807151
   outputs: x03a0f2038a8ccd58
 layers:
-  - {name: input.quantize, cycles: 412, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.721910409, values: x5fae27cd762b8985}
-  - {name: stem, cycles: 473, dram_read_bytes: 950, dram_write_bytes: 0, energy_uj: 0.22780833, values: xb4cc663a5388dae1}
-  - {name: depthwise, cycles: 1391, dram_read_bytes: 140, dram_write_bytes: 0, energy_uj: 0.202078479, values: xf21a61e06b7d4935}
-  - {name: sum, cycles: 25, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0252269209, values: xaaf926fa4ee1e98c}
-  - {name: pool, cycles: 22, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0115896018, values: xdee20d64bb13ccb8}
-  - {name: pointwise, cycles: 249, dram_read_bytes: 80, dram_write_bytes: 0, energy_uj: 0.0336087817, values: xd8dbba21d1828cb6}
+  - {name: input.quantize, cycles: 412, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.722252138, values: x5fae27cd762b8985}
+  - {name: stem, cycles: 473, dram_read_bytes: 950, dram_write_bytes: 0, energy_uj: 0.228200655, values: xb4cc663a5388dae1}
+  - {name: depthwise, cycles: 1391, dram_read_bytes: 140, dram_write_bytes: 0, energy_uj: 0.203232231, values: xf21a61e06b7d4935}
+  - {name: sum, cycles: 25, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0252476569, values: xaaf926fa4ee1e98c}
+  - {name: pool, cycles: 22, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0116078495, values: xdee20d64bb13ccb8}
+  - {name: pointwise, cycles: 249, dram_read_bytes: 80, dram_write_bytes: 0, energy_uj: 0.0338153122, values: xd8dbba21d1828cb6}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0, values: xd8dbba21d1828cb6}
-  - {name: fc, cycles: 368, dram_read_bytes: 1054, dram_write_bytes: 5, energy_uj: 0.216617791, values: x3b02c572f603720d}
-  - {name: fc.dequantize, cycles: 137, dram_read_bytes: 5, dram_write_bytes: 20, energy_uj: 0.016436878, values: x03a0f2038a8ccd58}
+  - {name: fc, cycles: 356, dram_read_bytes: 1054, dram_write_bytes: 5, energy_uj: 0.216417738, values: x3b02c572f603720d}
+  - {name: fc.dequantize, cycles: 137, dram_read_bytes: 5, dram_write_bytes: 20, energy_uj: 0.0165505113, values: x03a0f2038a8ccd58}

@@ -1,20 +1,20 @@
 schema: 1
 totals:
-  cycles: 7330
+  cycles: 7320
   dram_read_bytes: 7236
   dram_write_bytes: 1598
-  energy_uj: 2.24624091
+  energy_uj: 2.25191068
   load_cycles: 1643
   weight_bytes: 2224
-  area_mm2: 2.67818
+  area_mm2: 2.733476
   outputs: xc451e61559a3f449
 layers:
-  - {name: input.quantize, cycles: 429, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.857390822, values: x222e919ebeb6d933}
-  - {name: stem, cycles: 1064, dram_read_bytes: 1760, dram_write_bytes: 0, energy_uj: 0.409664025, values: xead8bf02cac0fc0e}
-  - {name: depthwise, cycles: 4865, dram_read_bytes: 196, dram_write_bytes: 0, energy_uj: 0.446423767, values: xa83ca202e6053fab}
-  - {name: sum, cycles: 43, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0499997766, values: x7ea4021ef4194a2e}
-  - {name: pool, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0223300423, values: x247a5464af290a49}
-  - {name: pointwise, cycles: 395, dram_read_bytes: 104, dram_write_bytes: 0, energy_uj: 0.0483936163, values: x0b742e6ab30cd19e}
+  - {name: input.quantize, cycles: 429, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 0.857746652, values: x222e919ebeb6d933}
+  - {name: stem, cycles: 1064, dram_read_bytes: 1760, dram_write_bytes: 0, energy_uj: 0.410546549, values: xead8bf02cac0fc0e}
+  - {name: depthwise, cycles: 4865, dram_read_bytes: 196, dram_write_bytes: 0, energy_uj: 0.450458992, values: xa83ca202e6053fab}
+  - {name: sum, cycles: 43, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0500354425, values: x7ea4021ef4194a2e}
+  - {name: pool, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0223524371, values: x247a5464af290a49}
+  - {name: pointwise, cycles: 395, dram_read_bytes: 104, dram_write_bytes: 0, energy_uj: 0.0487212451, values: x0b742e6ab30cd19e}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0, values: x0b742e6ab30cd19e}
-  - {name: fc, cycles: 371, dram_read_bytes: 2030, dram_write_bytes: 10, energy_uj: 0.395725394, values: xc9cbedac0a87545d}
-  - {name: fc.dequantize, cycles: 136, dram_read_bytes: 10, dram_write_bytes: 20, energy_uj: 0.0163134664, values: xc451e61559a3f449}
+  - {name: fc, cycles: 361, dram_read_bytes: 2030, dram_write_bytes: 10, energy_uj: 0.395623095, values: xc9cbedac0a87545d}
+  - {name: fc.dequantize, cycles: 136, dram_read_bytes: 10, dram_write_bytes: 20, energy_uj: 0.0164262702, values: xc451e61559a3f449}

@@ -42,6 +42,28 @@ TEST_CASE("a tile stride that returns to one bank serializes") {
     CHECK(price(scatter, config).scratchpad_cycles == 32);
 }
 
+TEST_CASE("a channel that transposes moves whole words on both sides, and pays for its buffers") {
+    const BoardConfig plain{.scratchpad = {.banks = 16}, .dma = {.transposes = false}};
+    const BoardConfig transposing{.scratchpad = {.banks = 16}};
+    // 256 x 256 bytes are 4,096 words, or 256 cycles of all 16 banks. A column of the tile lies in one bank.
+    isa::Transfer transpose{.space = isa::Space::scratchpad, .tile = {0, 65536}};
+    isa::add_dimension(transpose, {256, 1, 256});
+    isa::add_dimension(transpose, {256, 256, 1});
+    CHECK(price(transpose, plain).cycles == 256 + 65536);
+    CHECK(price(transpose, transposing).cycles == 256 + 256);
+
+    // One row of 16 words, to every row of the tile.
+    isa::Transfer broadcast{.space = isa::Space::scratchpad, .tile = {0, 65536}};
+    isa::add_dimension(broadcast, {256, 256, 0});
+    isa::add_dimension(broadcast, {256, 1, 1});
+    CHECK(price(broadcast, plain).cycles == 1 + 65536);
+    CHECK(price(broadcast, transposing).cycles == 1 + 256);
+
+    constexpr auto interconnect = static_cast<int>(Component::interconnect);
+    CHECK(CostModel(transposing).area_mm2()[interconnect] - CostModel(plain).area_mm2()[interconnect] ==
+          Approx(3 * 2 * 16 * 16 * 8 * 4.5 / 1e6));
+}
+
 TEST_CASE("padding and repeats are written but not read") {
     isa::Transfer padded{.fills = true, .tile = {0, 36}, .tile_offset = 7};
     isa::add_dimension(padded, {4, 6, 4});
