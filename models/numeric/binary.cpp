@@ -14,13 +14,16 @@ namespace {
 constexpr int quotient_fraction_bits = 52;
 constexpr int least_factor_bits = 16;
 constexpr int most_added_bits = 31;
+/// Operands of 16 bits may cancel, and their factors' errors must then still lie below a binary32's last bit.
+constexpr int added_bits_for_ties = 14;
 
-/// Whole factors for two ratios under one shift, which gives the larger 31 bits.
-ScaledBinary share_shift(BinaryKind kind, double left_ratio, double right_ratio) {
+/// Whole factors for two ratios under one shift, which gives the larger 31 bits and `added_bits`.
+ScaledBinary share_shift(BinaryKind kind, double left_ratio, double right_ratio, int added_bits = 0) {
     const auto [smaller, larger] = std::minmax(left_ratio, right_ratio);
     int shift = multiplier_for(larger).shift;
     // Steps lie far apart when one operand has wide levels, as E5M2 does beside int8. Both factors still need bits.
-    if (smaller > 0) shift += std::clamp(least_factor_bits - 1 - std::ilogb(smaller) - shift, 0, most_added_bits);
+    if (smaller > 0)
+        shift += std::clamp(least_factor_bits - 1 - std::ilogb(smaller) - shift, added_bits, most_added_bits);
     const auto factor = [&](double ratio) {
         return static_cast<std::uint64_t>(std::ceil(std::min(std::ldexp(ratio, shift), 0x1p62)));
     };
@@ -67,7 +70,8 @@ Wide combine(BinaryKind kind, Wide left, Wide right, Wide left_factor, Wide righ
 
 }  // namespace
 
-ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step) {
+ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step, Rounding rounding) {
+    const int added_bits = rounding == Rounding::half_even_binary32 ? added_bits_for_ties : 0;
     if (is_comparison(kind))
         return {share_shift(kind, left_step, right_step).function, multiplier_for(1 / output_step)};
     switch (kind) {
@@ -79,11 +83,11 @@ ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, 
             return {{kind, std::ldexp(1.0, quotient_fraction_bits)}, multiplier};
         }
         case BinaryKind::prelu:
-            return share_shift(kind, left_step / output_step, left_step * right_step / output_step);
+            return share_shift(kind, left_step / output_step, left_step * right_step / output_step, added_bits);
         case BinaryKind::gate:
             return {{kind}, multiplier_for(left_step / output_step)};
         default:
-            return share_shift(kind, left_step / output_step, right_step / output_step);
+            return share_shift(kind, left_step / output_step, right_step / output_step, added_bits);
     }
 }
 

@@ -43,7 +43,9 @@ struct ScaledBinary {
     BinaryFunction function;
     Multiplier multiplier;
 };
-ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step);
+/// `rounding` is the output's.
+ScaledBinary scale_binary(BinaryKind kind, double left_step, double right_step, double output_step,
+                          Rounding rounding = Rounding::half_away);
 
 Int128 apply(const BinaryFunction& function, std::int64_t left, std::int64_t right);
 float apply(const BinaryFunction& function, float left, float right);

@@ -67,6 +67,12 @@ constexpr Format minifloat_format(int bits, int exponent_bits) {
 
 constexpr Code code_mask(int bits) { return static_cast<Code>((std::uint64_t{1} << bits) - 1); }
 
+/// The format to write when its multipliers may be inexact, so that exact ties still go to the even code.
+constexpr Format with_exact_ties(Format format) {
+    if (format.rounding == Rounding::half_even) format.rounding = Rounding::half_even_binary32;
+    return format;
+}
+
 /// Whether the fields describe a format. Every other function here takes that for granted.
 bool is_valid(const Format& format);
 

@@ -61,6 +61,15 @@ Encoded encode(const Format& format, Int128 value, int shift) {
                                                 : encode_integer(format, value < 0, magnitude_of(value), shift);
 }
 
+Clamp clamp_in_levels(Clamp values, const Format& format, double step) {
+    const auto nearest = [&](double value) {
+        const double level = value / step;
+        const bool as_binary32 = format.rounding == Rounding::half_even_binary32 && std::abs(level) < 0x1p23;
+        return as_binary32 ? double{std::nearbyint(static_cast<float>(level))} : std::round(level);
+    };
+    return {nearest(values.lowest), nearest(values.highest)};
+}
+
 Bounds bounds_for(const Format& format, Clamp clamp) {
     const auto bound_at = [&](double value) -> std::int64_t {
         constexpr auto none = static_cast<double>(Bounds::none);

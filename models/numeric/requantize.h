@@ -38,6 +38,9 @@ struct Clamp {
     bool operator==(const Clamp&) const = default;
 };
 
+/// Bounds on values, as the nearest whole levels under a step.
+Clamp clamp_in_levels(Clamp values, const Format& format, double step);
+
 /// A clamp as integers that order as its format's values do: whole levels, or for floats the bits of a binary32's
 /// magnitude, inverted if it is negative.
 struct Bounds {

@@ -43,11 +43,15 @@ struct Survey {
     /// Whether lanes of half the width do, for a value of 32 bits.
     template <class Value>
     bool fits_half_lanes(const Format& format) const {
-        // A multiplier must leave two bits below the point in the product's high word. A float's exponent sees to that
-        // or saturates, unless the multiplier is so large that subnormals count.
-        constexpr int least_needed = std::is_same_v<Value, Binary32> ? -100 : 34;
-        return fits_lanes<Value>() && least_shift >= least_needed && !format.is_float() && !format.is_block_scaled() &&
-               format.rounding != numeric::Rounding::half_even_binary32 && largest_magnitude(format) >> 24 == 0;
+        // A subnormal float is not normalized, so its level must be too small to count.
+        constexpr int least_float_shift = -90;
+        return fits_lanes<Value>() && (!std::is_same_v<Value, Binary32> || least_shift >= least_float_shift) &&
+               !format.is_float() && !format.is_block_scaled() && largest_magnitude(format) >> 24 == 0;
+    }
+
+    /// Without that, the high word of a sum's product has enough bits only if two of them lie below the point.
+    bool needs_normalizing(const Format& format) const {
+        return least_shift < 34 || format.rounding == numeric::Rounding::half_even_binary32;
     }
 
     Columns columns;
@@ -60,7 +64,7 @@ struct Survey {
 
 /// Gives each lane its column's scale. The result lasts until the next call.
 template <class Value, class Word>
-Pass<Word> load_columns(Columns columns) {
+Pass<Word> load_columns(Columns columns, bool normalizes = false) {
     constexpr bool is_half = sizeof(Word) == 4;
     // A sum may need all 32 bits of half a lane, and then only the multiplier clears the top one.
     constexpr bool is_half_sum = is_half && !std::is_same_v<Value, Binary32>;
@@ -80,7 +84,7 @@ Pass<Word> load_columns(Columns columns) {
         negated_biases[i] = static_cast<Word>(-columns[i].bias);
         mantissas[i] = static_cast<Word>(mantissa << room);
         shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room - (is_half ? 32 : 0);
-        if (is_half_sum) shifts[i] = std::min<Word>(shifts[i], 32);
+        if (is_half_sum && !normalizes) shifts[i] = std::min<Word>(shifts[i], 32);
     }
     for (std::size_t filled = columns.size(); filled < size; filled *= 2) {
         // A copy of constant size costs less than a call, and what it writes too much is written again or is spare.
@@ -90,7 +94,7 @@ Pass<Word> load_columns(Columns columns) {
             }
         }
     }
-    return {negated_biases, mantissas, shifts, period, shifts_only};
+    return {negated_biases, mantissas, shifts, period, shifts_only, normalizes};
 }
 
 /// Runs a pass whose results are the tile's codes.
@@ -205,7 +209,9 @@ Counts encode_in_lanes(std::span<const Value> values, const Survey& survey, Clam
     const Columns columns = survey.columns;
     if constexpr (sizeof(Value) == 4) {
         if (survey.fits_half_lanes<Value>(target.format)) {
-            return round_into(values, load_columns<Value, std::int32_t>(columns), clamp, target);
+            return round_into(values,
+                              load_columns<Value, std::int32_t>(columns, survey.needs_normalizing(target.format)),
+                              clamp, target);
         }
     }
     if constexpr (std::is_same_v<Value, std::int64_t>) {

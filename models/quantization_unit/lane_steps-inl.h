@@ -96,9 +96,7 @@ struct Lanes {
     static HWY_INLINE Vector round_shift(Vector magnitude, Vector shift, numeric::Rounding rounding) {
         const bool ties_to_even = rounding != numeric::Rounding::half_away;
         Vector guard = hn::Sub(shift, all(1));
-        if constexpr (bits == 32) return round_right(magnitude, guard, ties_to_even);
-
-        const bool is_usual = hn::AllTrue(tag, hn::Eq(right<6>(guard), zero()));
+        const bool is_usual = bits == 32 || hn::AllTrue(tag, hn::Eq(right<6>(guard), zero()));
         if (HWY_UNLIKELY(!is_usual)) guard = clamp(guard, zero(), all(bits - 1));
         if (rounding == numeric::Rounding::half_even_binary32) {
             // Rounding to 24 bits first can only matter this near to a multiple of a half.

@@ -53,13 +53,16 @@ inline constexpr std::size_t most_lanes = 16;
 template <class Word>
 struct Pass {
     /// Element `i` takes entry `i % period` of each array. The period is at least `most_lanes`, and the arrays go on
-    /// for that many more. Mantissas are below 2^31. For sums in lanes of 32 bits, shifts are from 2 to 32.
+    /// for that many more. Mantissas are below 2^31.
     const Word* negated_biases = nullptr;
     const Word* mantissas = nullptr;
     const Word* shifts = nullptr;
     std::size_t period = 0;
     /// Every mantissa is 1 and every bias 0, so the multiplier is bypassed.
     bool shifts_only = false;
+    /// In lanes of 32 bits, sums move to the top of the word first, so that the product's high word has 30 bits or
+    /// more.
+    bool normalizes = false;
 
     numeric::Bounds bounds;
     numeric::Format format;
@@ -72,7 +75,7 @@ struct Pass {
 
 /// Lanes of 64 bits take any format, and `std::int32_t`, `std::int64_t`, `Binary32` or `Unrounded` values.
 /// Split in halves they take twice the elements, of 32 bits. They then keep the high word of each product, which is
-/// enough for levels of up to 24 bits if it has two bits below the point.
+/// enough for levels of up to 24 bits.
 template <class Value, class Word>
 Counts run_lanes(std::span<const Value> values, const Pass<Word>& pass);
 

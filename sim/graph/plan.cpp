@@ -50,14 +50,15 @@ numeric::ScaledBinary binary_function(const Plan& plan, LayerId id) {
     const Encoding& output = plan.layers[id].output;
     if (output.format.is_float()) return {.function = {kind}};
     return numeric::scale_binary(kind, plan.input_encoding(id, 0).step(), plan.input_encoding(id, 1).step(),
-                                 output.step());
+                                 output.step(), output.format.rounding);
 }
 
 numeric::ScaledBinary blend_function(const Plan& plan, LayerId id, double fraction) {
     const Encoding& output = plan.layers[id].output;
     if (output.format.is_float()) return {.function = {BinaryKind::add, 1 - fraction, fraction}};
     const double step = plan.input_encoding(id).step();
-    return numeric::scale_binary(BinaryKind::add, step * (1 - fraction), step * fraction, output.step());
+    return numeric::scale_binary(BinaryKind::add, step * (1 - fraction), step * fraction, output.step(),
+                                 output.format.rounding);
 }
 
 }  // namespace qboard::graph

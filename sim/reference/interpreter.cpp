@@ -25,8 +25,9 @@ const Floats& checked_input(const graph::Layer& layer, const std::vector<Floats>
 /// Rounds as a model that came quantized says.
 Floats round_to(const graph::Encoding& encoding, Floats values) {
     if (encoding.format.is_float()) return values;
-    return dequantize(quantize(encoding.format, values, numeric::multiplier_for(1 / encoding.step()), {}),
-                      numeric::multiplier_for(encoding.step()));
+    return dequantize(
+        quantize(with_exact_ties(encoding.format), values, numeric::multiplier_for(1 / encoding.step()), {}),
+        numeric::multiplier_for(encoding.step()));
 }
 
 /// A Conv, Dense or MatMul of floats. Weights may be codes, whose steps are then in the multipliers.

@@ -46,6 +46,11 @@ numeric::FormatSpec checked_format(const ConvertOptions& options) {
                              "only a step that is given can overflow; name a Q format, or add --step");
     }
     if (spec->format.is_block_scaled()) spec->format.scale.limit = largest_scale;
+    // Only the multiplier of a power of two is exact.
+    int exponent = 0;
+    const bool only_shifts =
+        fixes_step || options.power_of_two || (options.step && std::frexp(*options.step, &exponent) == 0.5);
+    if (!only_shifts) spec->format = with_exact_ties(spec->format);
     return *spec;
 }
 

@@ -208,7 +208,7 @@ Grid::Grid(const numeric::Format& format, double grid_step)
       lowest_level(static_cast<float>(numeric::lowest_level(format))),
       highest_level(static_cast<float>(numeric::highest_level(format))),
       relative_spacing(format.exponent_bits == 0 ? 0 : std::ldexp(1.0F, -format.mantissa_bits())),
-      ties_to_even(format.rounding == numeric::Rounding::half_even) {
+      ties_to_even(format.ties_to_even()) {
     const double root = std::ldexp(1.0, std::ilogb(step) / 2);
     step_parts[0] = static_cast<float>(step / root);
     step_parts[1] = static_cast<float>(root);

@@ -7,6 +7,7 @@
 #include "sim/quant/declare/format_requests.h"
 #include "sim/quant/declare/host_conversions.h"
 #include "sim/quant/declare/signs.h"
+#include "sim/quant/declare/ties.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/plan/plan_file.h"
 #include "sim/quant/plan/retry.h"
@@ -58,6 +59,7 @@ public:
         plan_.version = settings_.plan_version;
         if (plan_.version > 1) move_conversions_to_host(plan_, settings_.io == Handover::codes);
         declare_accumulators(plan_);
+        if (plan_.version > 1) keep_ties_exact(plan_);
         return std::move(plan_);
     }
 

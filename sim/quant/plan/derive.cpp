@@ -115,7 +115,7 @@ void derive_limits(graph::Plan& plan, LayerId id) {
     numbers.clamp = layer.activation;
     if (numbers.output.format.is_float()) return;
     const double step = numbers.output.step();
-    numbers.clamp = {std::round(layer.activation.lowest / step), std::round(layer.activation.highest / step)};
+    numbers.clamp = numeric::clamp_in_levels(layer.activation, numbers.output.format, step);
     if (!is_matrix_layer(layer)) return;
     Int128 largest_bias = 0;
     for (const numeric::ChannelScale& channel : numbers.channels) {

@@ -14,7 +14,7 @@ std::vector<numeric::FormatSpec> narrower_formats(const numeric::FormatSpec& top
         names = {"auto7", "auto6", "auto5", "auto4"};
     } else if (top.format.is_block_scaled()) {
         names = {"mxfp6", "mxfp4"};
-    } else if (top.format.rounding == numeric::Rounding::half_even) {
+    } else if (top.format.ties_to_even()) {
         names = {"fp6_e2m3", "fp4_e2m1"};
     }
     std::vector<numeric::FormatSpec> formats{top};
