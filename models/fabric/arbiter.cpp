@@ -38,6 +38,7 @@ void Arbiter::hold(Flow& flow, double latency, double cycles) {
     flow.joins_at_ = flow.since_ = now + delay;
     flow.remaining_ = cycles;
     flow.speed_ = unscheduled;
+    flow.has_joined_ = false;
     set_open(flow, true);
     std::size_t place = open_.size();
     open_.push_back(&flow);
@@ -63,10 +64,13 @@ void Arbiter::set_open(Flow& flow, bool is_open) {
 
 void Arbiter::update(std::uint64_t now) {
     std::size_t count = 0;
+    bool has_changed = false;
     for (Flow* flow : open_) {
         if (flow->speed_ > 0 && flow->due_at_ <= now) {
             set_open(*flow, false);
+            has_changed = true;
         } else {
+            if (!flow->has_joined_ && flow->joins_at_ <= now) flow->has_joined_ = has_changed = true;
             open_[count++] = flow;
         }
     }
@@ -78,11 +82,19 @@ void Arbiter::update(std::uint64_t now) {
         return;
     }
     demands_.clear();
-    for (const Flow* flow : open_) {
-        if (flow->joins_at_ <= now) demands_.emplace_back(flow->claims_);
+    for (Flow* flow : open_) {
+        if (flow->has_joined_) {
+            demands_.emplace_back(flow->claims_);
+        } else {
+            set_speed(*flow, 0, now);
+        }
     }
+    // A flow that only begins its latency leaves the others' speeds as they are.
+    if (!has_changed) return;
     const double* speed = fair_share_.speeds(demands_, loads_.size()).data();
-    for (Flow* flow : open_) set_speed(*flow, flow->joins_at_ <= now ? *speed++ : 0, now);
+    for (Flow* flow : open_) {
+        if (flow->has_joined_) set_speed(*flow, *speed++, now);
+    }
 }
 
 void Arbiter::set_speed(Flow& flow, double speed, std::uint64_t now) {

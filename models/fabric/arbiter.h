@@ -24,6 +24,7 @@ private:
     std::size_t number_ = 0;
     std::vector<Claim> claims_;
     bool is_open_ = false;
+    bool has_joined_ = false;
     /// When its latency is over.
     std::uint64_t joins_at_ = 0;
     /// At `since_` it had `remaining_` cycles of work at full speed, and has run at `speed_` from then on.

@@ -24,14 +24,28 @@ using numeric::Scratch;
 using numeric::Tile;
 using Columns = std::span<const ChannelScale>;
 
+/// How far a mantissa is from having 31 bits. Most have them, and counting zeros is slow on some hosts.
+int room_above(std::uint32_t mantissa) {
+    if (mantissa >> 30 == 1) [[likely]]
+        return 0;
+    return std::countl_zero(mantissa) - 1;
+}
+
 /// A tile's columns, and what decides the width of the lanes that can take them.
 struct Survey {
     explicit Survey(Columns all) : columns(all) {
-        for (const auto& [bias, multiplier, unused] : columns) {
-            bias_bits |= numeric::magnitude_of(bias);
-            mantissa_bits |= multiplier.mantissa;
-            least_shift = std::min(least_shift, multiplier.shift + std::countl_zero(multiplier.mantissa) - 1);
+        numeric::UInt128 biases = 0;
+        std::uint32_t mantissas = 0;
+        int least = std::numeric_limits<int>::max();
+        for (const ChannelScale& column : all) {
+            const Int128 sign = column.bias >> 127;
+            biases |= (column.bias ^ sign) - static_cast<numeric::UInt128>(sign);
+            mantissas |= column.multiplier.mantissa;
+            least = std::min(least, column.multiplier.shift + room_above(column.multiplier.mantissa));
         }
+        bias_bits = biases;
+        mantissa_bits = mantissas;
+        least_shift = least;
     }
 
     /// Whether 64-bit lanes hold each value plus its bias, and its product with a mantissa.
@@ -59,7 +73,7 @@ struct Survey {
     numeric::UInt128 bias_bits = 0;
     std::uint32_t mantissa_bits = 0;
     /// With each mantissa at 31 bits.
-    int least_shift = std::numeric_limits<int>::max();
+    int least_shift = 0;
 };
 
 /// Gives each lane its column's scale. The result lasts until the next call.
@@ -80,7 +94,7 @@ Pass<Word> load_columns(Columns columns, bool normalizes = false) {
     });
     for (std::size_t i = 0; i < columns.size(); ++i) {
         const auto [mantissa, shift] = columns[i].multiplier;
-        const int room = std::countl_zero(mantissa) - 1;
+        const int room = room_above(mantissa);
         negated_biases[i] = static_cast<Word>(-columns[i].bias);
         mantissas[i] = static_cast<Word>(mantissa << room);
         shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room - (is_half ? 32 : 0);
@@ -185,23 +199,39 @@ std::span<Unrounded> multiply_singly(std::span<const Value> values, Columns colu
     return levels;
 }
 
-/// Many tiles use far less than their type's range. Empty if this one needs over 32 bits. Lasts until the next call.
-std::span<const std::int32_t> as_words(std::span<const std::int64_t> sums) {
+/// Each sum without its last `dropped` bits, up to 31, and with its new last bit set if any of those were. Many tiles
+/// use far less than their type's range. Empty if this one needs over 32 bits. The result lasts until the next call.
+std::span<const std::int32_t> as_words(std::span<const std::int64_t> sums, int dropped) {
     // Wide sums show themselves early, so each part is checked before the next.
     constexpr std::size_t part = 256;
     thread_local Scratch scratch;
     const auto words = scratch.take<std::int32_t>(sums.size());
     const bool fits = numeric::vectorized([=] {
-        std::int64_t lost = 0;
-        for (std::size_t first = 0; first < sums.size() && lost == 0; first += part) {
-            for (std::size_t i = first; i < std::min(first + part, sums.size()); ++i) {
-                words[i] = static_cast<std::int32_t>(sums[i]);
-                lost |= sums[i] ^ words[i];
+        const std::uint64_t low_bits = (std::uint64_t{1} << dropped) - 1;
+        const std::uint64_t reach = std::uint64_t{1} << (31 + dropped);
+        std::uint64_t used = 0;
+        for (std::size_t first = 0; first < sums.size() && used < 2 * reach; first += part) {
+            const std::size_t end = std::min(first + part, sums.size());
+            for (std::size_t i = first; i < end; ++i) {
+                const auto sum = static_cast<std::uint64_t>(sums[i]);
+                words[i] = static_cast<std::int32_t>((sum | ((sum & low_bits) + low_bits)) >> dropped);
+                used |= sum + reach;
             }
         }
-        return lost == 0;
+        return used < 2 * reach;
     });
     return fits ? words : words.first(0);
+}
+
+/// The low bits of a sum that can only tell whether it is exact: those that a lone shift leaves far below the point.
+int spare_bits(const Survey& survey, const Format& format) {
+    // As many as spare the half lanes from normalizing.
+    constexpr int kept_bits = 4;
+    const auto [mantissa, shift] = survey.columns[0].multiplier;
+    const bool only_shifts = survey.columns.size() == 1 && survey.bias_bits == 0 && mantissa == 1;
+    return only_shifts && format.rounding != numeric::Rounding::half_even_binary32
+               ? std::clamp(shift - kept_bits, 0, 31)
+               : 0;
 }
 
 template <class Value>
@@ -216,8 +246,11 @@ Counts encode_in_lanes(std::span<const Value> values, const Survey& survey, Clam
     }
     if constexpr (std::is_same_v<Value, std::int64_t>) {
         if (survey.fits_half_lanes<std::int32_t>(target.format)) {
-            const auto words = as_words(values);
-            if (!words.empty()) return encode_in_lanes(words, survey, clamp, target);
+            const int dropped = spare_bits(survey, target.format);
+            const ChannelScale shorter{.multiplier = {1, columns[0].multiplier.shift - dropped}};
+            if (const auto words = as_words(values, dropped); !words.empty()) {
+                return encode_in_lanes(words, dropped == 0 ? survey : Survey({&shorter, 1}), clamp, target);
+            }
         }
     }
     Pass<std::int64_t> pass = load_columns<Value, std::int64_t>(columns);

@@ -36,8 +36,15 @@ struct Lanes {
     static HWY_INLINE Vector all(std::int64_t value) { return hn::Set(tag, static_cast<Word>(value)); }
     static HWY_INLINE Vector zero() { return hn::Zero(tag); }
     static HWY_INLINE Vector clamp(Vector value, Vector low, Vector high) { return hn::Min(hn::Max(value, low), high); }
-    static HWY_INLINE Vector negate_if(Mask mask, Vector value) { return hn::IfThenElse(mask, hn::Neg(value), value); }
-    static HWY_INLINE Vector invert_if(Mask mask, Vector value) { return hn::IfThenElse(mask, hn::Not(value), value); }
+    static HWY_INLINE Vector invert_if(Mask mask, Vector value) {
+        // Without mask registers, a mask is a vector of ones, and using it as one is faster than selecting by it.
+        if constexpr (HWY_TARGET == HWY_AVX3) return hn::IfThenElse(mask, hn::Not(value), value);
+        return hn::Xor(value, hn::VecFromMask(tag, mask));
+    }
+    static HWY_INLINE Vector negate_if(Mask mask, Vector value) {
+        if constexpr (HWY_TARGET == HWY_AVX3) return hn::IfThenElse(mask, hn::Neg(value), value);
+        return hn::Sub(invert_if(mask, value), hn::VecFromMask(tag, mask));
+    }
     static HWY_INLINE Vector one_if(Mask mask) { return hn::IfThenElseZero(mask, all(1)); }
 
     // Logical shifts.

@@ -39,11 +39,21 @@ public:
     template <class Value>
     HWY_INLINE Counts run(std::span<const Value> values) const {
         if constexpr (L::bits == 64) {
-            if (pass_.levels != nullptr) return each(values, ToUnrounded(pass_));
-            if (pass_.format.is_float()) return each(values, ToBinary32(pass_));
+            if (pass_.levels != nullptr) return each(values, pass_, ToUnrounded(pass_));
+            if (pass_.format.is_float()) return each(values, pass_, ToBinary32(pass_));
         }
-        if (pass_.format.kind == numeric::FormatKind::minifloat) return each(values, ToMinifloat(pass_));
-        return each(values, ToInteger(pass_));
+        if (pass_.format.kind == numeric::FormatKind::minifloat) return each(values, pass_, ToMinifloat(pass_));
+        if constexpr (L::bits == 32 && std::is_integral_v<Value>) {
+            if (!pass_.normalizes && !pass_.format.ties_to_even() && pass_.words == nullptr) {
+                // The commonest pass gets a loop of its own, in which the compiler knows these.
+                Pass<Word> plain = pass_;
+                plain.normalizes = false;
+                plain.format.rounding = numeric::Rounding::half_away;
+                plain.words = nullptr;
+                return each(values, plain, ToInteger(plain));
+            }
+        }
+        return each(values, pass_, ToInteger(pass_));
     }
 
 private:
@@ -261,10 +271,9 @@ private:
         }
     }
 
+    /// It takes copies, which no store can alias.
     template <class Value, class Round>
-    HWY_INLINE Counts each(std::span<const Value> values, const Round round) const {
-        // A copy, which no store can alias.
-        const Pass<Word> pass = pass_;
+    static HWY_INLINE Counts each(std::span<const Value> values, const Pass<Word> pass, const Round round) {
         Vector saturated = zero();
         Vector invalid = zero();
         std::size_t done = 0;
@@ -281,9 +290,9 @@ private:
                 if constexpr (std::is_same_v<Round, ToUnrounded>) {
                     store(output.code, pass.levels + done + i);
                 } else {
-                    pass.bytes != nullptr ? store(output.code, pass.bytes + done + i)
+                    pass.words == nullptr ? store(output.code, pass.bytes + done + i)
                                           : store(output.code, pass.words + done + i);
-                    saturated = hn::IfThenElse(output.saturated, hn::Add(saturated, in_use), saturated);
+                    saturated = hn::Add(saturated, hn::IfThenElseZero(output.saturated, in_use));
                 }
                 if constexpr (std::is_same_v<Value, Binary32>) invalid = hn::Add(invalid, L::one_if(input.invalid));
                 column += L::count;
