@@ -72,6 +72,8 @@ class Runner:
     def cycles(self, case: Case, board: str, settings: Iterable[str] = ()) -> int:
         network = {"name": "layer", "input": {"shape": case.input_shape}, "layers": [{**case.layer, "bias": False}]}
         options = ["--board", board, "--batch", str(case.batch), *(f"--set=board.{entry}" for entry in settings)]
+        # The published layers read and write 8-bit codes.
+        options.append("--set=quant.io=codes")
         return int(self.layer(self.write("layer.yaml", json.dumps(network)), *options)["cycles"])
 
 

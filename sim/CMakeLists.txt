@@ -21,7 +21,7 @@ qboard_folder_library(import PUBLIC qboard_graph qboard_cost PRIVATE onnx_messag
 
 qboard_folder_library(reference PUBLIC qboard_graph PRIVATE ${OPENBLAS_LIBRARY})
 
-qboard_folder_library(quant PUBLIC qboard_reference PRIVATE PkgConfig::HIGHWAY)
+qboard_folder_library(quant PUBLIC qboard_reference PRIVATE PkgConfig::HIGHWAY ${OPENBLAS_LIBRARY})
 
 qboard_folder_library(compiler PUBLIC qboard_graph qboard_cost)
 

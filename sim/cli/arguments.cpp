@@ -144,6 +144,11 @@ void add_quantize(CLI::App& app, Arguments& arguments) {
     CLI::Option* max_drop =
         command.add_option("--max-drop", options.max_drop, "Narrow layers while accuracy falls by no more than this")
             ->type_name("POINTS");
+    command.add_option("--widths", options.widths, "Search only these numbers of bits, such as 4,8,16 (default: any)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(2, 16))
+        ->type_name("BITS");
     command.add_option("--objective", options.objective, "What the search makes least")
         ->check(CLI::IsMember({"weight_bytes", "cycles", "energy_uj"}))
         ->capture_default_str()

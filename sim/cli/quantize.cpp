@@ -21,19 +21,21 @@ void check_options(const QuantizeOptions& options) {
     }
 }
 
-quant::Samples open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool measures_loss) {
-    if (!run.calibration.empty())
-        return runtime::open_dataset(workload.network, run.calibration, "--calibration").samples;
+runtime::Dataset open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool measures_loss) {
+    if (!run.calibration.empty()) return runtime::open_dataset(workload.network, run.calibration, "--calibration");
     if (!measures_loss && !quant::needs_calibration_data(workload.declared, workload.settings)) return {};
     throw io::InputError("this needs samples to calibrate on; add --calibration FILE.npy");
 }
 
-std::vector<std::int64_t> read_labels(const graph::Graph& network, const runtime::RunOptions& run, std::int64_t count) {
-    std::vector<std::int64_t> values;
-    if (run.labels.empty()) return values;
-    const runtime::Labels labels(run.labels, count, network, run.scored_output);
-    for (std::int64_t i = 0; i < count; ++i) values.push_back(labels[i]);
-    return values;
+/// The output to score, and its labels if there are any.
+quant::SearchGoal read_scoring(const graph::Graph& network, const runtime::RunOptions& run,
+                               const runtime::Dataset& data) {
+    if (run.labels.empty())
+        return {.scoring = reference::choose_scoring(network, run.scored_output, std::nullopt, data.rows_per_sample)};
+    const runtime::Labels labels(run.labels, data.rows, network, run.scored_output, data.rows_per_sample);
+    quant::SearchGoal goal{.scoring = labels.scoring()};
+    for (std::int64_t i = 0; i < data.rows; ++i) goal.labels.push_back(labels[i]);
+    return goal;
 }
 
 quant::SearchResult search(const runtime::Workload& workload, const cost::BoardConfig& board,
@@ -79,27 +81,34 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
     check_options(options);
     const cost::BoardConfig board = import::load_board(run.board, run.overrides.board);
     const runtime::Workload workload = runtime::load_workload(run);
-    const bool measures_loss = options.max_drop || !run.labels.empty();
-    const quant::Samples samples = open_samples(workload, run, measures_loss);
-    const std::vector<std::int64_t> labels = read_labels(workload.network, run, samples.count);
+    const bool searches = options.max_drop || !options.widths.empty();
+    const bool measures_loss = searches || !run.labels.empty();
+    const runtime::Dataset data = open_samples(workload, run, measures_loss);
+    const quant::Samples& samples = data.samples;
+    quant::SearchGoal goal = measures_loss ? read_scoring(workload.network, run, data) : quant::SearchGoal{};
+    goal.max_drop = options.max_drop.value_or(goal.max_drop);
+    goal.widths = options.widths;
     io::require_replaceable(options.path, io::FileKind::plan);
 
     quant::SearchResult result{.settings = workload.settings};
     std::string findings;
-    if (options.max_drop) {
-        result = search(workload, board, samples, {.max_drop = *options.max_drop, .labels = labels}, options.objective);
+    if (searches) {
+        result = search(workload, board, samples, goal, options.objective);
         findings =
             fmt::format("{}: {:.10g}, which is {:.1f}% of {:.10g} before the search\n", options.objective, result.cost,
                         result.first_cost > 0 ? 100 * result.cost / result.first_cost : 100, result.first_cost);
     } else {
         result.plan = calibrate(workload, samples);
-        if (measures_loss)
-            result.loss = quant::AccuracyProbe(result.plan, samples, samples.count, labels).compare(result.plan);
+        if (goal.scoring) {
+            result.loss = quant::AccuracyProbe(result.plan, samples, samples.count, *goal.scoring, goal.labels)
+                              .compare(result.plan);
+        }
     }
     if (measures_loss) {
         findings +=
-            fmt::format("drop: {:.2f} points {} on the calibration samples, and likely under {:.2f} on others\n",
-                        result.loss.drop, labels.empty() ? "estimated" : "measured", result.loss.likely_bound());
+            fmt::format("drop: {:.2f} points {} on the calibration samples{}\n", result.loss.drop,
+                        goal.labels.empty() ? "estimated" : "measured",
+                        searches ? fmt::format(", and likely under {:.2f} on others", result.loss.likely_bound) : "");
     }
     compiler::check_accumulator(result.plan, board);
     const std::string table = layer_table(result.plan, quant::measure(result.plan, result.settings, samples));

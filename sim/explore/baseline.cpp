@@ -52,7 +52,9 @@ Hashes reference_hashes(const graph::Plan& plan, const quant::Samples& samples) 
 /// Sums of floats depend on their order, which tiles change.
 bool is_exact(const graph::Plan& plan) {
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
-        if (plan.layers[id].output.format.is_float() && !plan.graph.layers[id].is<graph::Input, graph::Convert>())
+        const graph::Layer& layer = plan.graph.layers[id];
+        if (plan.computes_in_floats(id) && !layer.is<graph::Input, graph::Convert, graph::Concat>() &&
+            !selects_elements(layer))
             return false;
     }
     return true;

@@ -1,6 +1,7 @@
 #include "sim/graph/plan.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace qboard::graph {
 
@@ -26,6 +27,42 @@ Encoding host_output_encoding(const Plan& plan, std::size_t position) {
     return std::ranges::count(plan.outputs_as_codes, position) > 0 ? as_plain_integers(encoding.format) : encoding;
 }
 
+std::vector<float> step_ratios(const Encoding& encoding) {
+    std::vector<float> ratios;
+    if (encoding.steps.size() == 1) return ratios;
+    ratios.reserve(encoding.steps.size());
+    for (const double step : encoding.steps) ratios.push_back(static_cast<float>(step / encoding.step()));
+    return ratios;
+}
+
+void scale_by_input_channel(const Layer& layer, std::size_t channel, std::span<const float> factors,
+                            std::span<float> weights) {
+    if (factors.empty()) return;
+    const std::size_t inputs = layer.weights.shape()[1];
+    const std::size_t filters_per_group = layer.weights.shape()[0] / (factors.size() / inputs);
+    const float* group = &factors[channel / filters_per_group * inputs];
+    const std::size_t taps = weights.size() / inputs;
+    if (taps == 1) {
+        std::transform(weights.begin(), weights.end(), group, weights.begin(), std::multiplies<>{});
+        return;
+    }
+    for (std::size_t input = 0; input < inputs; ++input) {
+        for (float& weight : weights.subspan(input * taps, taps)) weight *= group[input];
+    }
+}
+
+Tensor weights_to_store(const Plan& plan, LayerId id) {
+    const Layer& layer = plan.graph.layers[id];
+    if (plan.layers[id].rounded_weights) return plan.layers[id].rounded_weights;
+    if (!layer.is<Conv, Dense>() || plan.input_encoding(id).steps.size() == 1) return layer.weights;
+    const std::vector<float> ratios = step_ratios(plan.input_encoding(id));
+    std::vector<float> weights(layer.weights.values().begin(), layer.weights.values().end());
+    const std::size_t terms = weights.size() / layer.weights.shape()[0];
+    for (std::size_t channel = 0; channel * terms < weights.size(); ++channel)
+        scale_by_input_channel(layer, channel, ratios, std::span(weights).subspan(channel * terms, terms));
+    return {layer.weights.shape(), std::move(weights)};
+}
+
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id) {
     const Layer& layer = plan.graph.layers[id];
     if (!layer.is<Conv, Dense, Embedding>()) return 0;
@@ -37,7 +74,14 @@ std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id) {
 }
 
 numeric::Multiplier rescale_multiplier(const Plan& plan, LayerId id, std::size_t input) {
-    return numeric::multiplier_for(plan.input_encoding(id, input).step() / plan.layers[id].output.step());
+    const Layer& layer = plan.graph.layers[id];
+    const LayerPlan& numbers = plan.layers[id];
+    std::size_t first_channel = 0;
+    if (const auto* concat = layer.as<Concat>(); concat != nullptr && concat->axis == numbers.step_axis) {
+        for (std::size_t part = 0; part < input; ++part)
+            first_channel += plan.graph.input_shape(layer, part)[concat->axis];
+    }
+    return numeric::multiplier_for(plan.input_encoding(id, input).step() / numbers.output.step(first_channel));
 }
 
 numeric::Multiplier average_multiplier(const Plan& plan, LayerId id, std::int64_t count) {

@@ -21,7 +21,18 @@ struct LayerPlan {
     /// Embedding's indices, and a product of codes whose sums go straight to a float output. Reshape, Transpose, Slice,
     /// an Embedding, a Take without fractions, and a maximum Pool or Reduce keep the encoding of what they read. A
     /// Concat rescales those of its inputs that `rescales` marks.
+    ///
+    /// `output` may have a step for each channel. Tensors that meet in an add, a pool or the like have their steps in
+    /// the same proportions, so one multiplier still serves all of such a layer's channels.
     Encoding output;
+    /// The axis of channels, if `output` has a step for each.
+    std::int64_t step_axis = 0;
+    /// A number for each of `output`'s steps. Channels of any tensors that share a number keep one proportion.
+    std::vector<std::uint32_t> channel_classes;
+    /// The only reader multiplies it by another tensor, and its steps by channel take that one's to the result's.
+    bool is_gate = false;
+    /// The parts that a Concat copies as they are have its format, zero point and steps. This names the first of them.
+    std::optional<LayerId> shares_encoding_with;
     /// For an MX output: the axis that its blocks run along.
     std::int64_t block_axis = 0;
     /// Of a Conv or Dense, whose MX blocks run along input channels. A Constant or Embedding is stored as `output`.
@@ -42,6 +53,12 @@ struct LayerPlan {
     bool automatic_output = false;
     /// The output's integers are unsigned if it cannot be negative.
     bool may_be_unsigned = false;
+    /// Calibration chooses the output's zero point, which is never 0. Until it has, `output` holds the lowest.
+    bool has_zero_point = false;
+    /// The output decides the network's result, or stays in the requantizer, so its step leaves nothing out of range.
+    bool is_unclipped = false;
+    /// Of a Conv or Dense: calibration rounds each weight so as to make up for the errors of others.
+    bool has_error_feedback = false;
     /// Why the output is wider than the settings ask, if it is.
     std::string_view widened_because;
     /// Of a Unary: the Conv or Dense just before it has no other reader, and gives it int16 inside the requantizer, so
@@ -57,7 +74,9 @@ struct LayerPlan {
 
     /// `Layer::activation`, in levels of the output.
     numeric::Clamp clamp;
-    /// One for each output channel of a Conv or Dense, and one for a MatMul.
+    /// With error feedback: what `weights_to_store` gives, already on the levels of `weights`.
+    Tensor rounded_weights;
+    /// One for each output channel of a Conv, a Dense or a Unary in the requantizer, and one for a MatMul.
     std::vector<numeric::ChannelScale> channels;
     /// For a Unary of codes, other than the identity.
     numeric::ScaledTable table;
@@ -95,6 +114,17 @@ struct Plan {
 /// How the host relates the numbers in a data file to the codes of an Input, or of a position in `Graph::outputs`.
 Encoding host_input_encoding(const Plan& plan, LayerId id);
 Encoding host_output_encoding(const Plan& plan, std::size_t position);
+
+/// Each step over the first, or nothing if there is only one.
+std::vector<float> step_ratios(const Encoding& encoding);
+
+/// The floats that become a layer's stored codes. The weights of a Conv or Dense absorb the `step_ratios` of its input,
+/// so the array needs to know only that input's first step.
+Tensor weights_to_store(const Plan& plan, LayerId id);
+
+/// Multiplies the weights of one output channel of a Conv or Dense by a factor for each channel of its input.
+void scale_by_input_channel(const Layer& layer, std::size_t channel, std::span<const float> factors,
+                            std::span<float> weights);
 
 /// Packed codes and MX scales of a Conv, Dense or Embedding; 0 for other layers.
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id);

@@ -4,6 +4,9 @@
 
 namespace qboard::quant {
 
+/// The width of the tensors that narrow codes would spoil.
+inline constexpr int wide_bits = 16;
+
 inline bool has_weight_matrix(const graph::Layer& layer) { return layer.as<graph::Conv>() || layer.as<graph::Dense>(); }
 
 /// Its output is `Layer::weights`, or rows of it.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/io/fields.h"
 #include "sim/io/presets.h"
 #include "sim/quant/plan/plan_file.h"
@@ -58,21 +60,21 @@ void describe(io::Fields& fields, LayerOverride& layer) {
                    [&](io::Fields& activations) { format_field(activations, layer.activations, "Its format."); });
 }
 
-void describe_layers(io::Fields& fields, std::map<std::string, LayerOverride>& layers) {
+void describe_layers(io::Fields& fields, Settings& settings) {
     const auto read = [&](const Node& node) {
         if (node.is_null()) return;
         for (const auto& [name, entry] : node.as_map()) {
-            LayerOverride& layer = layers[name];
+            LayerOverride& layer = settings.last_override(name);
             layer.place = entry.place();
             io::read_fields(entry, [&](io::Fields& inner) { describe(inner, layer); });
         }
     };
     const auto write = [&] {
         Node::Map entries;
-        for (auto& entry : layers) {
-            Node::Map sections = io::write_fields([&](io::Fields& inner) { describe(inner, entry.second); }).as_map();
+        for (LayerOverride& entry : settings.layers) {
+            Node::Map sections = io::write_fields([&](io::Fields& inner) { describe(inner, entry); }).as_map();
             std::erase_if(sections, [](const auto& section) { return section.second.as_map().empty(); });
-            entries.emplace_back(entry.first, std::move(sections));
+            entries.emplace_back(entry.name, std::move(sections));
         }
         return Node(std::move(entries));
     };
@@ -81,7 +83,7 @@ void describe_layers(io::Fields& fields, std::map<std::string, LayerOverride>& l
         const Node each = io::schema_of([&](io::Fields& inner) { describe(inner, any); });
         return Node(Node::Map{{"type", "object"}, {"additionalProperties", each}});
     };
-    fields.custom("layers", "Overrides by layer name.", read, write, schema);
+    fields.custom("layers", "Overrides by layer name or shell pattern. A later entry wins.", read, write, schema);
 }
 
 void describe(io::Fields& fields, CalibrationSettings& calibration) {
@@ -111,12 +113,21 @@ void describe(io::Fields& fields, Settings& settings) {
         format_field(weights, settings.weights.format, "Their format, such as int8, e3m4, auto6, mxfp4 or float32.");
         weights.choice("granularity", settings.weights.granularity, granularity_names(),
                        "One step for each output channel, or one for the tensor.");
+        weights.choice("rounding", settings.weights.rounding, {"auto", "nearest", "error_feedback"},
+                       "Whether each weight is rounded alone, or so as to make up for the errors of others.");
         weights.choice("on_overflow", settings.weights.on_overflow, {"saturate", "retry"},
                        "What happens when weights do not fit a Q format.");
     });
     fields.section("activations", "The tensors between layers.", [&](io::Fields& inner) {
         ActivationSettings& activations = settings.activations;
         format_field(inner, activations.format, "Their format, such as int8, Q16.8, fp8_e4m3 or float32.");
+        inner.choice("granularity", activations.granularity, granularity_names(),
+                     "One step for each channel wherever the readers' weights can absorb it, or one for the tensor.");
+        inner.flag("zero_points", activations.has_zero_points, "Give a zero point to integers that may be negative.");
+        inner.flag("round_once", activations.rounds_once,
+                   "Apply a product's activation function inside the requantizer, at 16 bits.");
+        inner.flag("precise_outputs", activations.has_precise_outputs,
+                   "Take float outputs straight from the sums, and clip nothing after the last product.");
         inner.flag("unsigned", activations.allows_unsigned, "Use unsigned integers where a tensor cannot be negative.");
         inner.flag("widen_sensitive", activations.widens_sensitive,
                    "Keep masks, the inputs of norms and the like in int16 or float32.");
@@ -129,14 +140,33 @@ void describe(io::Fields& fields, Settings& settings) {
                    [&](io::Fields& inner) { describe(inner, settings.calibration); });
     fields.choice("io", settings.io, {"float32", "codes"},
                   "How the host hands over inputs and takes back outputs. With codes, no conversion is timed.");
-    describe_layers(fields, settings.layers);
+    describe_layers(fields, settings);
 }
 
 void lay_over(Settings& settings, const Node& node) {
     io::read_fields(node, [&](io::Fields& fields) { describe(fields, settings); });
 }
 
+/// A plan of version 1 has none of the parts of the scheme that came later.
+Settings defaults_of(std::int64_t plan_version) {
+    Settings settings{.plan_version = static_cast<int>(plan_version)};
+    if (plan_version > 1) return settings;
+    settings.weights.rounding = WeightRounding::nearest;
+    settings.activations = {.granularity = Granularity::tensor,
+                            .has_zero_points = false,
+                            .rounds_once = false,
+                            .has_precise_outputs = false};
+    return settings;
+}
+
 }  // namespace
+
+LayerOverride& Settings::last_override(const std::string& name) {
+    const auto known = std::ranges::find(layers, name, &LayerOverride::name);
+    if (known == layers.end()) return layers.emplace_back(LayerOverride{.name = name});
+    std::rotate(known, known + 1, layers.end());
+    return layers.back();
+}
 
 Settings read_settings(const Node& node) {
     Settings settings;
@@ -150,8 +180,8 @@ Settings load_settings(const std::string& file_or_preset, const Node& overrides)
     if (file.is_null())
         throw io::InputError(io::place_of(path.string()), "the file is empty; give settings, a saved plan or a preset");
     const bool is_plan = is_saved_plan(file);
-    Settings settings = read_settings(is_plan ? file.at("settings") : file);
-    if (is_plan) settings.plan_version = static_cast<int>(file.at("plan_version").as_integer());
+    Settings settings = is_plan ? defaults_of(file.at("plan_version").as_integer()) : Settings{};
+    lay_over(settings, is_plan ? file.at("settings") : file);
     const Settings as_written = settings;
     lay_over(settings, overrides);
     if (!is_plan) return settings;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sim/graph/plan.h"
 #include "sim/io/node.h"
@@ -12,19 +12,28 @@ namespace qboard::quant {
 enum class Granularity : std::uint8_t { channel, tensor };
 enum class Handover : std::uint8_t { float32, codes };
 enum class Overflow : std::uint8_t { saturate, retry };
+enum class WeightRounding : std::uint8_t { automatic, nearest, error_feedback };
 enum class Method : std::uint8_t { max, least_error, cosine, power_of_two };
 enum class BiasCorrection : std::uint8_t { automatic, none, weights, outputs };
 enum class FractionPolicy : std::uint8_t { least_error, no_overflow };
 enum class Combination : std::uint8_t { median, mode, mean };
 
+/// `LayerPlan::widened_because` of the tensors after a network's last products.
+inline constexpr std::string_view decides_result = "decides the result";
+
 struct WeightSettings {
     numeric::FormatSpec format;
     Granularity granularity = Granularity::channel;
+    WeightRounding rounding = WeightRounding::automatic;
     Overflow on_overflow = Overflow::saturate;
 };
 
 struct ActivationSettings {
     numeric::FormatSpec format;
+    Granularity granularity = Granularity::channel;
+    bool has_zero_points = true;
+    bool rounds_once = true;
+    bool has_precise_outputs = true;
     bool allows_unsigned = true;
     bool widens_sensitive = true;
     bool widens_operands = true;
@@ -49,9 +58,14 @@ struct CalibrationSettings {
     Combination combine = Combination::median;
     std::optional<std::int64_t> rounds;
     std::optional<std::int64_t> measured_samples;
+
+    /// The published methods define one symmetric step for an activation, and no more.
+    bool chooses_ranges() const { return method == Method::max || method == Method::least_error; }
 };
 
 struct LayerOverride {
+    /// A layer's name, or else a shell pattern.
+    std::string name;
     std::optional<numeric::FormatSpec> weights;
     std::optional<Granularity> granularity;
     /// Of the layer's output.
@@ -64,13 +78,17 @@ struct Settings {
     WeightSettings weights;
     ActivationSettings activations;
     CalibrationSettings calibration;
-    std::map<std::string, LayerOverride> layers;
+    /// A later entry wins.
+    std::vector<LayerOverride> layers;
     /// How the host hands over inputs and takes back outputs.
     Handover io = Handover::float32;
     /// Whose rules to follow. A plan that an earlier release saved is declared as it was then.
     int plan_version = graph::newest_plan_version;
     /// The whole file, if it is a saved plan.
     std::optional<io::Node> saved_plan;
+
+    /// The entry of this name, new or moved to the end.
+    LayerOverride& last_override(const std::string& name);
 };
 
 /// Reads a `.yaml` file or a preset, with `overrides` laid on top. A saved plan refuses overrides that would change it.

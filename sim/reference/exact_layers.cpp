@@ -45,8 +45,8 @@ struct ExactLayer {
         };
     }
 
-    Levels operator()(const graph::Conv&) const { return product(quantize_weights(layer, numbers.weights)); }
-    Levels operator()(const graph::Dense&) const { return product(quantize_weights(layer, numbers.weights)); }
+    Levels operator()(const graph::Conv&) const { return product(quantize_weights(plan, id)); }
+    Levels operator()(const graph::Dense&) const { return product(quantize_weights(plan, id)); }
     Levels operator()(const graph::MatMul&) const { return product(inputs[1]); }
     Levels operator()(const graph::Convert&) const { return scaled(inputs[0], graph::rescale_multiplier(plan, id)); }
 
@@ -70,7 +70,12 @@ struct ExactLayer {
         std::ranges::transform(inputs[0], results.begin(), [&](std::int64_t level) {
             return numeric::look_up(numbers.table.entries, plan.input_encoding(id).format, level);
         });
-        return scaled(results, numbers.table.multiplier);
+        if (!numbers.in_requantizer) return scaled(results, numbers.table.multiplier);
+        const AxisSplit split = split_at_channels(plan.graph.layers[layer.inputs[0]]);
+        LevelWriter output = writer();
+        for (std::int64_t i = 0; i < std::ssize(results); ++i)
+            output.write(results[i], numbers.channels[i / split.inner % split.length].multiplier);
+        return output.finish();
     }
 
     Levels operator()(const graph::Binary&) const {

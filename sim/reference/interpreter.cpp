@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "models/numeric/convert.h"
 #include "sim/reference/exact_layers.h"
 #include "sim/reference/products.h"
 #include "sim/reference/walk.h"
@@ -37,7 +38,7 @@ Floats float_product(const graph::Plan& plan, graph::LayerId id, const std::vect
     FloatView right = inputs.size() == 2 ? inputs[1] : layer.weights.values();
     Floats weight_levels;
     if (inputs.size() == 1 && !numbers.weights.format.is_float()) {
-        right = weight_levels = dequantize(quantize_weights(layer, numbers.weights), {});
+        right = weight_levels = dequantize(quantize_weights(plan, id), {});
     }
     Floats sums = multiply(plan.graph, layer, inputs[0], right);
     const AxisSplit split = split_at_channels(layer);
@@ -50,6 +51,21 @@ Floats float_product(const graph::Plan& plan, graph::LayerId id, const std::vect
     }
     clamp_values(numbers.clamp, sums);
     return sums;
+}
+
+/// A Conv, Dense or MatMul of codes whose output is floats.
+Floats floats_from_sums(const graph::Plan& plan, graph::LayerId id, const std::vector<LevelView>& inputs) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const Levels weights = inputs.size() == 1 ? quantize_weights(plan, id) : Levels{};
+    const auto sums = multiply_exactly(plan.graph, layer, inputs[0], inputs.size() == 1 ? weights : inputs[1]);
+    const AxisSplit split = split_at_channels(layer);
+    Floats values(sums.size());
+    for (std::int64_t i = 0; i < std::ssize(sums); ++i) {
+        const numeric::ChannelScale& channel = plan.layers[id].channels[i / split.inner % split.length];
+        values[i] = numeric::to_float(static_cast<std::int64_t>(sums[i] + channel.bias), channel.multiplier);
+    }
+    clamp_values(plan.layers[id].clamp, values);
+    return values;
 }
 
 /// The levels that the same codes have under another zero point.
@@ -79,6 +95,7 @@ Values run_planned_layer(const graph::Plan& plan, graph::LayerId id, const std::
     const numeric::Format& format = numbers.output.format;
     if (!layer.inputs.empty() && !plan.input_encoding(id).format.is_float()) {
         const auto inputs = views_of_inputs(layer, tensors, [](const Values& v) { return LevelView(v.levels); });
+        if (format.is_float() && is_matrix_layer(layer)) return {.floats = floats_from_sums(plan, id, inputs)};
         if (format.is_float()) return {.floats = dequantize(inputs[0], graph::rescale_multiplier(plan, id))};
         return {.levels = run_exact_layer(plan, id, inputs)};
     }

@@ -45,14 +45,16 @@ Levels quantize(const numeric::Format& format, FloatView values, numeric::Multip
     return levels;
 }
 
-Levels quantize_weights(const graph::Layer& layer, const graph::Encoding& encoding) {
-    const AxisSplit split = split_at(layer.weights.shape(), 1);
+Levels quantize_weights(const graph::Plan& plan, graph::LayerId id) {
+    const graph::Tensor weights = graph::weights_to_store(plan, id);
+    const graph::Encoding& encoding = plan.layers[id].weights;
+    const AxisSplit split = split_at(weights.shape(), 1);
     const std::int64_t terms = split.length * split.inner;
     Levels levels;
     levels.reserve(split.outer * terms);
     for (std::int64_t channel = 0; channel < split.outer; ++channel) {
         const Levels row =
-            quantize(encoding.format, layer.weights.values().subspan(channel * terms, terms),
+            quantize(encoding.format, weights.values().subspan(channel * terms, terms),
                      numeric::multiplier_for(1 / encoding.step(channel)), {1, split.length, split.inner});
         levels.insert(levels.end(), row.begin(), row.end());
     }

@@ -12,7 +12,7 @@ using Levels = std::vector<std::int64_t>;
 Levels quantize(const numeric::Format& format, FloatView values, numeric::Multiplier inverse_step, AxisSplit blocks);
 
 /// The weights of a Conv or Dense.
-Levels quantize_weights(const graph::Layer& layer, const graph::Encoding& encoding);
+Levels quantize_weights(const graph::Plan& plan, graph::LayerId id);
 
 Floats dequantize(std::span<const std::int64_t> levels, numeric::Multiplier step);
 

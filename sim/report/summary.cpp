@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <functional>
+#include <map>
+
 #include "models/common/activity.h"
 #include "sim/io/table.h"
 #include "sim/report/table.h"
@@ -49,6 +52,22 @@ std::string limit_text(const Node& report) {
         "{} cycles, {}; this run takes {:.2f} times that", count(report, "limit_cycles"),
         by_arrays ? "for the arrays alone" : fmt::format("to move {} bytes once", count(limit, "compulsory_bytes")),
         report.at("cycles").as_real() / least);
+}
+
+/// Such as "W8A8 for 92.0% of the MACs, W8A16 for 8.0%", the largest share first.
+std::string widths_text(const Node& report) {
+    std::map<std::string, double> macs;
+    for (const Node& layer : report.at("layers").as_list()) {
+        if (const Node* bits = layer.find("operand_bits"))
+            macs["W" + bits->at("weights").as_text() + "A" + bits->at("input").as_text()] += layer.at("macs").as_real();
+    }
+    std::multimap<double, std::string, std::greater<>> ranking;
+    for (const auto& [widths, total] : macs) ranking.emplace(total / report.at("macs").as_real(), widths);
+    std::string text;
+    for (const auto& [share, widths] : ranking)
+        text += fmt::format("{}{} for {}{}", text.empty() ? "" : ", ", widths, percent(share),
+                            text.empty() ? " of the MACs" : "");
+    return text;
 }
 
 void add_memory_rows(Table& table, const Node& report) {
@@ -104,6 +123,7 @@ std::string summary_text(const Node& report) {
     }
     totals.add({"rate", figure_text(report.at("samples_per_s")) + " samples a second"});
     totals.add({"MACs", fmt::format("{} ({} utilization)", count(report, "macs"), percent(real("utilization")))});
+    if (const std::string widths = widths_text(report); !widths.empty()) totals.add({"widths", widths});
     add_memory_rows(totals, report);
     totals.add({"energy", fmt::format("{:.2f} uJ ({} mW, {:.3g} TOPS/W)", real("energy_uj"),
                                       figure_text(report.at("power_mw")), real("tops_per_w"))});

@@ -29,8 +29,8 @@ Driver::Driver(const compiler::Schedule& schedule, board::Mode mode)
 Driver::Driver(const compiler::Schedule& schedule, board::Host& host)
     : schedule_(schedule), has_values_(true), host_(host) {}
 
-void Driver::stage_weights(const graph::Layer& layer) {
-    host_.write(schedule_.staging_address, std::as_bytes(layer.weights.values()));
+void Driver::stage_weights(const graph::Tensor& weights) {
+    host_.write(schedule_.staging_address, std::as_bytes(weights.values()));
 }
 
 void Driver::run_load_program(const compiler::Context& context, LayerId id, const isa::Program& program,
@@ -50,7 +50,7 @@ quant::WeightSelections Driver::survey(const graph::Plan& declared) {
         if (!compiler::needs_survey(declared, id)) continue;
         if (has_values_) {
             quant::require_usable_weights(declared, id);
-            stage_weights(context.layer(id));
+            stage_weights(context.layer(id).weights);
         }
         run_load_program(context, id, compiler::survey_program(context, id), known);
         if (has_values_) selections[id] = host_.selection(id);
@@ -64,7 +64,7 @@ void Driver::load(const graph::Plan& plan) {
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         if (!compiler::has_stored_weights(context.layer(id))) continue;
         if (has_values_) {
-            stage_weights(context.layer(id));
+            stage_weights(graph::weights_to_store(plan, id));
             host_.write(schedule_.staged_scales_address, compiler::staged_scales(plan, id));
         }
         run_load_program(context, id, compiler::weights_program(context, id), known);

@@ -45,7 +45,7 @@ public:
 private:
     using KnownCycles = std::map<std::optional<compiler::LoadKey>, std::uint64_t>;
 
-    void stage_weights(const graph::Layer& layer);
+    void stage_weights(const graph::Tensor& weights);
     void run_load_program(const compiler::Context& context, graph::LayerId id, const isa::Program& program,
                           KnownCycles& known);
     void write_parameters(const graph::Plan& plan);

@@ -61,6 +61,11 @@ report::LayerRow row_of(const graph::Plan& plan, const compiler::Schedule& sched
     if (layer.is<graph::Conv, graph::Dense>())
         row.weight_format = format_name(plan, numbers.weights.format, numbers.weight_request.is_automatic);
     if (layer.is<graph::Embedding>()) row.weight_format = row.activation_format;
+    if (is_matrix_layer(layer)) {
+        const graph::Encoding& right = layer.is<graph::MatMul>() ? plan.input_encoding(id, 1) : numbers.weights;
+        row.details.emplace_back("operand_bits", Node::Map{{"weights", int{right.format.bits}},
+                                                           {"input", int{plan.input_encoding(id).format.bits}}});
+    }
     if (placed.mapping) row.details.emplace_back("mapping", mapping_node(*placed.mapping));
     if (placed.repeats) row.details.emplace_back("figures_from", plan.graph.layers[*placed.repeats].name);
     if (const auto head = schedule.fused_into(id))

@@ -78,9 +78,9 @@ Warnings warn_of_wide_operands(const Workload& workload) {
     Warnings found;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         const graph::Layer& layer = plan.graph.layers[id];
-        const auto entry = workload.settings.layers.find(layer.name);
+        const auto entry = std::ranges::find(workload.settings.layers, layer.name, &quant::LayerOverride::name);
         if (!is_matrix_layer(layer) || entry == workload.settings.layers.end()) continue;
-        const quant::LayerOverride& set = entry->second;
+        const quant::LayerOverride& set = *entry;
         const graph::LayerPlan& operand = plan.layers[layer.inputs[0]];
         if (!set.activations || !set.weights || operand.widened_because.empty()) continue;
         if (operand.output.format.bits <= set.activations->format.bits) continue;
@@ -145,7 +145,10 @@ Warnings warn_of_widening(const Workload& workload) {
         const auto asked = asked_format(workload, id);
         if (numbers.widened_because.empty() || !asked || numbers.output.format.bits <= asked->first.format.bits)
             continue;
-        if (plan.graph.layers[id].is<graph::Input, graph::Convert, graph::Constant>()) continue;
+        // No product reads the network's head, so its width hides nothing about the format.
+        if (plan.graph.layers[id].is<graph::Input, graph::Convert, graph::Constant>() ||
+            numbers.widened_because == quant::decides_result)
+            continue;
         found.push_back(
             fmt::format("Layer {} ran in {}, not in the {} of {}, because it {}; set "
                         "quant.activations.widen_sensitive to false to see that format alone.",

@@ -17,6 +17,7 @@ def test_the_host_converts_to_the_bits_that_the_board_would(qboard, name):
     network = qboard.network([35, 5, 3], *layers)
     inputs = np.random.default_rng(0).normal(size=(5, 35, 5, 3)).astype(np.float32)
     options = ["--batch", 3, "--set", f"quant.activations.format={name}"]
+    options += ["--set", "quant.activations.precise_outputs=false"]
     on_board = qboard.outputs(network, inputs, *options)
     assert np.array_equal(qboard.outputs(network, inputs, *options, "--set", "quant.io=codes"), on_board)
     assert types(qboard.report(network, *options, settings=["quant.io=codes"])) == ["conv", "conv"]

@@ -88,7 +88,7 @@ def test_an_overflow_is_retried_at_a_cost(qboard):
 def test_a_float_layer_pays_for_its_conversions(qboard):
     usual = qboard.report("fashion_cnn")
     mixed = qboard.report("fashion_cnn", settings=["quant.layers.down.conv.weights.format=float32"])
-    assert [row["type"] for row in mixed["layers"]].count("convert") == 4
+    assert [row["type"] for row in mixed["layers"]].count("convert") == 3
     assert mixed["weight_bytes"] == usual["weight_bytes"] + 3 * 32 * 16 * 3 * 3
 
 

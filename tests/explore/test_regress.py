@@ -83,7 +83,7 @@ def test_names_stay_text_in_baselines_and_junit(qboard, hostile_names):
     regress(qboard, cases, "--update")
     files = list((qboard.folder / "baselines").iterdir())
     assert len(files) == len(names)
-    assert [layer["name"] for layer in yaml.safe_load(files[0].read_text())["layers"]][1:-1] == hostile_names
+    assert [layer["name"] for layer in yaml.safe_load(files[0].read_text())["layers"]][1:] == hostile_names
 
     cases[0]["set"] = {"quant.layers.<script>.weights.format": "int4"}
     cases[1]["set"] = {"board.scratchpad.size_kib": 0.001}

@@ -13,7 +13,15 @@ RUNS = {
     "timing": ["fashion_cnn", "--board", "tiny"],
     "values": ["net.yaml", "--input", "random", "--quant", "mixture", "--batch", "2"],
     "odd clock": ["fashion_cnn", "--set", "board.clock_mhz=940", "--set", "board.dma.channels=8"],
-    "ideal memory": ["net.yaml", "--set", "board.dram.part=ideal", "--set", "board.clock_mhz=2500"],
+    "ideal memory": [
+        "net.yaml",
+        "--quant",
+        "mixture",
+        "--set",
+        "board.dram.part=ideal",
+        "--set",
+        "board.clock_mhz=2500",
+    ],
 }
 
 
@@ -172,7 +180,7 @@ def test_chosen_layers_alone_are_traced(qboard):
 
 def test_names_stay_text(qboard, hostile_names):
     traced = Traced(qboard, "hostile.yaml")
-    assert [each["name"] for each in traced.tracks["layers"]][1:-1] == hostile_names
+    assert [each["name"] for each in traced.tracks["layers"]][1:] == hostile_names
     assert set(traced.waves()["board.layer_name"]) >= set(hostile_names)
     assert {row["layer"] for row in traced.rows} >= {name.replace("=", "'=") for name in hostile_names}
 

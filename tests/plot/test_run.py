@@ -84,7 +84,7 @@ def test_names_stay_text(simulate, tmp_path):
     names = [*AWKWARD_NAMES, long_name, "bell\a"]
     layers = [{"name": name, "type": "dense", "outputs": 16} for name in names]
     page = plot(simulate("run", network(tmp_path, layers), "--input", "random", "--trace", "csv"))
-    assert page.column("Layer")[1:-1] == [*AWKWARD_NAMES, long_name, "bell\\x07"]
+    assert page.column("Layer")[1:] == [*AWKWARD_NAMES, long_name, "bell\\x07"]
     assert [tag for tag, _ in page.tags if tag in ("script", "b")] == ["script"]
     for figure in ("cycles", "energy_by_layer", "formats"):
         assert set(AWKWARD_NAMES) <= set(page.labels(figure))

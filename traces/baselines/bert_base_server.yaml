@@ -1,278 +1,278 @@
 schema: 1
 totals:
-  cycles: 1576664
-  dram_read_bytes: 86732624
+  cycles: 1572540
+  dram_read_bytes: 87101264
   dram_write_bytes: 589824
-  energy_uj: 7818.54701
-  load_cycles: 3385292
+  energy_uj: 7807.01352
+  load_cycles: 3353804
   weight_bytes: 108375552
-  area_mm2: 4.4466492
+  area_mm2: 4.7950524
 layers:
-  - {name: words, cycles: 999, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.24894876}
-  - {name: embedded, cycles: 663, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 10.4816995}
-  - {name: norm, cycles: 776, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.05528879}
-  - {name: layer.0.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: words, cycles: 999, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.26287095}
+  - {name: embedded, cycles: 663, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 10.4909391}
+  - {name: norm, cycles: 776, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.06610323}
+  - {name: layer.0.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.0.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.0.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.0.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.0.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.0.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.0.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.0.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.0.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.0.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.0.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.out.dense, cycles: 5692, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9814482}
-  - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.0.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.0.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.0.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.0.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.0.attention.out.dense, cycles: 5692, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0607726}
+  - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.0.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.0.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.0.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.0.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.1.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.1.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.1.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.1.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.1.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.1.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.1.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.1.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.1.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.1.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.1.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.1.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.2.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.1.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.1.mlp.up, cycles: 37628, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 212.890416}
+  - {name: layer.1.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.1.mlp.down, cycles: 37828, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.745893}
+  - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.1.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.2.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.2.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.2.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.2.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.2.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.2.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.2.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.2.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.2.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.2.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.2.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.2.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.2.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.2.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.2.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.2.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.2.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.2.norm1, cycles: 1316, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.16967636}
+  - {name: layer.2.mlp.up, cycles: 41976, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.724372}
+  - {name: layer.2.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.2.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.2.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.3.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.3.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.3.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.3.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.3.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.3.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.3.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.3.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.3.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.3.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.3.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.3.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.4.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.3.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.3.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.3.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.3.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.3.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.4.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.4.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.4.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.4.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.4.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.4.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.4.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.4.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.4.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.4.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.4.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.4.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.4.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.4.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.4.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.4.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.4.mlp.up, cycles: 37628, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 212.890416}
+  - {name: layer.4.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.4.mlp.down, cycles: 37828, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.745893}
+  - {name: layer.4.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.5.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.5.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.5.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.5.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.5.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.5.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.5.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.5.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.5.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.5.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.5.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.5.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.6.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.5.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.5.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.5.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.5.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.5.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.6.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.6.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.6.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.6.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.6.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.6.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.6.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.6.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.6.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.6.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.6.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.6.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.6.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.6.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.6.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.6.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.6.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.6.norm1, cycles: 1316, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.16967636}
+  - {name: layer.6.mlp.up, cycles: 41976, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.724372}
+  - {name: layer.6.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.6.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.6.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.7.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.7.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.7.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.7.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.7.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.7.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.7.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.7.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.7.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.7.mlp.up.activation, cycles: 611, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95420898}
-  - {name: layer.7.mlp.down, cycles: 42513, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.052019}
-  - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.7.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.8.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.7.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.7.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.7.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.7.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.7.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.8.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.8.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.8.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.8.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.8.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.8.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.8.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.8.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.8.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.8.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.8.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.8.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.8.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.8.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.8.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.8.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.8.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.8.norm1, cycles: 1316, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.16967636}
+  - {name: layer.8.mlp.up, cycles: 41976, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.724372}
+  - {name: layer.8.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.8.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.8.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.9.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.9.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.9.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.9.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.9.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.9.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.9.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.9.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.9.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.9.mlp.up.activation, cycles: 611, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95420898}
-  - {name: layer.9.mlp.down, cycles: 42513, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.052019}
-  - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.9.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.10.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.9.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.9.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.9.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.9.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.9.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.10.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.10.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.10.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.10.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.10.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.10.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.10.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.10.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.10.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.10.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.10.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.10.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.10.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.10.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.10.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.10.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.10.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.10.norm1, cycles: 1316, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.16967636}
+  - {name: layer.10.mlp.up, cycles: 41976, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.724372}
+  - {name: layer.10.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.10.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.10.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.11.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.11.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.11.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.0637156}
+  - {name: layer.11.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
   - {name: layer.11.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.56654104}
+  - {name: layer.11.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
   - {name: layer.11.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.11.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.55827741}
+  - {name: layer.11.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.64412396}
   - {name: layer.11.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 43.9771794}
-  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.37708414}
-  - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.03430061}
-  - {name: layer.11.mlp.up, cycles: 38784, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 208.98112}
-  - {name: layer.11.mlp.up.activation, cycles: 629, dram_read_bytes: 2052, dram_write_bytes: 0, energy_uj: 7.95741057}
-  - {name: layer.11.mlp.down, cycles: 41731, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.912928}
-  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50338189}
-  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.3397648}
-  - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.412055}
+  - {name: layer.11.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
+  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
+  - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
+  - {name: layer.11.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.11.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
+  - {name: layer.11.mlp.down, cycles: 41920, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 206.530747}
+  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
+  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.360014}
+  - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4371261}

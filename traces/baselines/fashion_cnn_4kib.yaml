@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 34354
-  dram_read_bytes: 184182
-  dram_write_bytes: 22786
-  energy_uj: 46.3760358
+  cycles: 34218
+  dram_read_bytes: 184172
+  dram_write_bytes: 22776
+  energy_uj: 46.3623831
   load_cycles: 53685
   weight_bytes: 43472
   area_mm2: 1.580261
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.669302828}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.669381228}
   - {name: stem.conv, cycles: 1776, dram_read_bytes: 1256, dram_write_bytes: 12544, energy_uj: 2.46810668}
   - {name: pool, cycles: 1778, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 2.64452015}
   - {name: block1.first.conv, cycles: 2361, dram_read_bytes: 7072, dram_write_bytes: 3136, energy_uj: 2.0424673}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 7271, dram_read_bytes: 38144, dram_write_bytes: 0, energy_uj: 6.7014945}
   - {name: block2.add, cycles: 89, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 1.03274729}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 3658, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 7.60382022}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0190852325}
+  - {name: fc, cycles: 3661, dram_read_bytes: 17348, dram_write_bytes: 40, energy_uj: 7.60917436}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 8399
-  dram_read_bytes: 49110
-  dram_write_bytes: 834
-  energy_uj: 9.48590719
+  cycles: 8263
+  dram_read_bytes: 49100
+  dram_write_bytes: 824
+  energy_uj: 9.47433871
   load_cycles: 33832
   weight_bytes: 43472
   area_mm2: 0.2028596
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.662929971}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.662953491}
   - {name: stem.conv, cycles: 1438, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.364644809}
   - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0744063993}
   - {name: block1.first.conv, cycles: 1188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622301838}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76241192}
   - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0076456009}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1711, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.65225325}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0169173351}
+  - {name: fc, cycles: 1714, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.65757859}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 8393
-  dram_read_bytes: 32814
-  dram_write_bytes: 834
-  energy_uj: 8.6821421
+  cycles: 8257
+  dram_read_bytes: 32804
+  dram_write_bytes: 824
+  energy_uj: 8.66618009
   load_cycles: 41117
   weight_bytes: 27170
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720037963}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720116363}
   - {name: stem.conv, cycles: 1433, dram_read_bytes: 1208, dram_write_bytes: 0, energy_uj: 0.523267172}
   - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.329296795}
   - {name: block1.first.conv, cycles: 1187, dram_read_bytes: 1600, dram_write_bytes: 0, energy_uj: 0.750669253}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 785, dram_read_bytes: 6080, dram_write_bytes: 0, energy_uj: 1.41936442}
   - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335864061}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1711, dram_read_bytes: 9900, dram_write_bytes: 10, energy_uj: 1.86471692}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0217814271}
+  - {name: fc, cycles: 1714, dram_read_bytes: 9900, dram_write_bytes: 40, energy_uj: 1.87045794}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 7951
-  dram_read_bytes: 49110
-  dram_write_bytes: 834
-  energy_uj: 15.9140175
+  cycles: 7836
+  dram_read_bytes: 49100
+  dram_write_bytes: 824
+  energy_uj: 15.878011
   load_cycles: 19884
   weight_bytes: 43472
   area_mm2: 2.637797
 layers:
-  - {name: input.quantize, cycles: 241, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.06741238}
+  - {name: input.quantize, cycles: 241, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.06749078}
   - {name: stem.conv, cycles: 1386, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.680166973}
   - {name: pool, cycles: 225, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.328758235}
   - {name: block1.first.conv, cycles: 1178, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.1595907}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 784, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.87003137}
   - {name: block2.add, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0333282748}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1697, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 4.19608086}
-  - {name: fc.dequantize, cycles: 115, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0365088318}
+  - {name: fc, cycles: 1697, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 4.19650484}

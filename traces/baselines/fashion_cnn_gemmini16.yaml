@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 35243
-  dram_read_bytes: 108390
-  dram_write_bytes: 33762
-  energy_uj: 40.9012417
+  cycles: 35085
+  dram_read_bytes: 108380
+  dram_write_bytes: 33752
+  energy_uj: 40.8915504
   load_cycles: 75036
   weight_bytes: 43472
   area_mm2: 1.917869
 layers:
-  - {name: input.quantize, cycles: 743, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.03924561}
+  - {name: input.quantize, cycles: 743, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 1.03932401}
   - {name: stem.conv, cycles: 8422, dram_read_bytes: 1688, dram_write_bytes: 12544, energy_uj: 4.84020298}
   - {name: pool, cycles: 2215, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 4.12987384}
   - {name: block1.first.conv, cycles: 3049, dram_read_bytes: 11104, dram_write_bytes: 3136, energy_uj: 4.26306582}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 3920, dram_read_bytes: 13792, dram_write_bytes: 1568, energy_uj: 4.57308633}
   - {name: block2.add, cycles: 980, dram_read_bytes: 3136, dram_write_bytes: 1568, energy_uj: 1.24611767}
   - {name: flatten, cycles: 1518, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.832955542}
-  - {name: fc, cycles: 2908, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 4.58337311}
-  - {name: fc.dequantize, cycles: 159, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0175571655}
+  - {name: fc, cycles: 2909, dram_read_bytes: 17348, dram_write_bytes: 40, energy_uj: 4.5911605}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 7312
-  dram_read_bytes: 49110
-  dram_write_bytes: 834
-  energy_uj: 11.3590342
+  cycles: 7301
+  dram_read_bytes: 49100
+  dram_write_bytes: 824
+  energy_uj: 11.3550988
   load_cycles: 9749
   weight_bytes: 43472
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 98, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.700300011}
+  - {name: input.quantize, cycles: 98, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.700378411}
   - {name: stem.conv, cycles: 1266, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.535617524}
   - {name: pool, cycles: 202, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.121816499}
   - {name: block1.first.conv, cycles: 1180, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.928532985}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 592, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.01796619}
   - {name: block2.add, cycles: 55, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0344056773}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1640, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.88999192}
-  - {name: fc.dequantize, cycles: 11, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.00931277402}
+  - {name: fc, cycles: 1640, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.8952909}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 8747
-  dram_read_bytes: 48998
-  dram_write_bytes: 834
-  energy_uj: 12.0186246
+  cycles: 8611
+  dram_read_bytes: 48988
+  dram_write_bytes: 824
+  energy_uj: 12.0026626
   load_cycles: 33832
   weight_bytes: 43472
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720037963}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720116363}
   - {name: stem.conv, cycles: 1356, dram_read_bytes: 1144, dram_write_bytes: 0, energy_uj: 0.550429606}
   - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.329296795}
   - {name: block1.first.conv, cycles: 1296, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.03118556}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 800, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09542121}
   - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335864061}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1720, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.90123795}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0217814271}
+  - {name: fc, cycles: 1723, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.90697897}

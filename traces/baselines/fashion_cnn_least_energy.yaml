@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 8889
-  dram_read_bytes: 48942
-  dram_write_bytes: 834
-  energy_uj: 11.5979559
+  cycles: 8753
+  dram_read_bytes: 48932
+  dram_write_bytes: 824
+  energy_uj: 11.5819939
   load_cycles: 33928
   weight_bytes: 43472
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720037963}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720116363}
   - {name: stem.conv, cycles: 1899, dram_read_bytes: 1088, dram_write_bytes: 0, energy_uj: 0.530874278}
   - {name: pool, cycles: 450, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.337411482}
   - {name: block1.first.conv, cycles: 1213, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.929820411}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 609, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.01862941}
   - {name: block2.add, cycles: 55, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0344056773}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1774, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.90334465}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0217814271}
+  - {name: fc, cycles: 1777, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.90908567}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 8377
-  dram_read_bytes: 40654
-  dram_write_bytes: 834
-  energy_uj: 10.3573565
+  cycles: 8241
+  dram_read_bytes: 40644
+  dram_write_bytes: 824
+  energy_uj: 10.3411259
   load_cycles: 36037
   weight_bytes: 34390
   area_mm2: 2.748211
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.720930904}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.721009304}
   - {name: stem.conv, cycles: 1438, dram_read_bytes: 1432, dram_write_bytes: 0, energy_uj: 0.602618128}
   - {name: pool, cycles: 74, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.322906184}
   - {name: block1.first.conv, cycles: 1334, dram_read_bytes: 2096, dram_write_bytes: 0, energy_uj: 0.914440656}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 785, dram_read_bytes: 7648, dram_write_bytes: 0, energy_uj: 1.74735943}
   - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0336615546}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1711, dram_read_bytes: 12396, dram_write_bytes: 10, energy_uj: 2.30544557}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0220566519}
+  - {name: fc, cycles: 1714, dram_read_bytes: 12396, dram_write_bytes: 40, energy_uj: 2.31119322}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 9552
-  dram_read_bytes: 48998
-  dram_write_bytes: 834
-  energy_uj: 11.8711784
+  cycles: 9416
+  dram_read_bytes: 48988
+  dram_write_bytes: 824
+  energy_uj: 11.8553905
   load_cycles: 39209
   weight_bytes: 43472
   area_mm2: 2.515541
 layers:
-  - {name: input.quantize, cycles: 506, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.723369701}
+  - {name: input.quantize, cycles: 506, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.723448101}
   - {name: stem.conv, cycles: 1409, dram_read_bytes: 1144, dram_write_bytes: 0, energy_uj: 0.528000852}
   - {name: pool, cycles: 272, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.330119077}
   - {name: block1.first.conv, cycles: 1600, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.987836885}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09383137}
   - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335428929}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1734, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.89956496}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0216035349}
+  - {name: fc, cycles: 1737, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.90530214}

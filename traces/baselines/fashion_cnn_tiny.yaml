@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 40649
-  dram_read_bytes: 49334
-  dram_write_bytes: 834
-  energy_uj: 13.1829827
+  cycles: 40566
+  dram_read_bytes: 49324
+  dram_write_bytes: 824
+  energy_uj: 13.1653976
   load_cycles: 60799
   weight_bytes: 43472
   area_mm2: 0.595505
 layers:
-  - {name: input.quantize, cycles: 491, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.701204237}
+  - {name: input.quantize, cycles: 491, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.701282637}
   - {name: stem.conv, cycles: 3540, dram_read_bytes: 1480, dram_write_bytes: 0, energy_uj: 0.654687812}
   - {name: pool, cycles: 327, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.180534588}
   - {name: block1.first.conv, cycles: 7188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.25381334}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 7219, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.49912876}
   - {name: block2.add, cycles: 51, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0403706852}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 3329, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.84453857}
-  - {name: fc.dequantize, cycles: 84, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.0179227732}
+  - {name: fc, cycles: 3330, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.84479786}

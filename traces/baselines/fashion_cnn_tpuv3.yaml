@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 17687
-  dram_read_bytes: 80302
-  dram_write_bytes: 27490
-  energy_uj: 53.1738586
+  cycles: 16580
+  dram_read_bytes: 80292
+  dram_write_bytes: 27480
+  energy_uj: 51.1077389
   load_cycles: 32973
   weight_bytes: 43472
   area_mm2: 116.701189
 layers:
-  - {name: input.quantize, cycles: 1122, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 2.62478672}
+  - {name: input.quantize, cycles: 1122, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 2.62486512}
   - {name: stem.conv, cycles: 2116, dram_read_bytes: 1088, dram_write_bytes: 12544, energy_uj: 6.32613004}
   - {name: pool, cycles: 1225, dram_read_bytes: 12544, dram_write_bytes: 3136, energy_uj: 4.41448409}
   - {name: block1.first.conv, cycles: 1883, dram_read_bytes: 5600, dram_write_bytes: 3136, energy_uj: 6.07312611}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 1907, dram_read_bytes: 11104, dram_write_bytes: 0, energy_uj: 5.91604676}
   - {name: block2.add, cycles: 58, dram_read_bytes: 1568, dram_write_bytes: 1568, energy_uj: 0.60486071}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 2684, dram_read_bytes: 17348, dram_write_bytes: 10, energy_uj: 7.35531765}
-  - {name: fc.dequantize, cycles: 1107, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 2.07034596}
+  - {name: fc, cycles: 2684, dram_read_bytes: 17348, dram_write_bytes: 40, energy_uj: 7.35946557}

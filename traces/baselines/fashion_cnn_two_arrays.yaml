@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 5505
-  dram_read_bytes: 49110
-  dram_write_bytes: 834
-  energy_uj: 11.6966991
+  cycles: 5369
+  dram_read_bytes: 49100
+  dram_write_bytes: 824
+  energy_uj: 11.6789159
   load_cycles: 33832
   weight_bytes: 43472
   area_mm2: 3.493589
 layers:
-  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.725447894}
+  - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.725526294}
   - {name: stem.conv, cycles: 1046, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.526571322}
   - {name: pool, cycles: 37, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.321794612}
   - {name: block1.first.conv, cycles: 815, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.947210198}
@@ -19,5 +19,4 @@ layers:
   - {name: block2.second.conv, cycles: 529, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.07126596}
   - {name: block2.add, cycles: 20, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0333080437}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 937, dram_read_bytes: 15780, dram_write_bytes: 10, energy_uj: 2.88252054}
-  - {name: fc.dequantize, cycles: 139, dram_read_bytes: 10, dram_write_bytes: 40, energy_uj: 0.023642765}
+  - {name: fc, cycles: 940, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.88830173}

@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 2892767
-  dram_read_bytes: 5087465
-  dram_write_bytes: 707464
-  energy_uj: 1693.11813
-  load_cycles: 1618239
+  cycles: 2891486
+  dram_read_bytes: 5086465
+  dram_write_bytes: 706464
+  energy_uj: 1692.71174
+  load_cycles: 1622732
   weight_bytes: 3469760
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.057582}
+  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.072634}
   - {name: stem, cycles: 18266, dram_read_bytes: 170609, dram_write_bytes: 0, energy_uj: 48.2054832}
   - {name: stage1.0.depthwise, cycles: 407544, dram_read_bytes: 608, dram_write_bytes: 401408, energy_uj: 122.314121}
   - {name: stage1.0.project, cycles: 20937, dram_read_bytes: 402080, dram_write_bytes: 0, energy_uj: 76.5505478}
@@ -71,7 +71,6 @@ layers:
   - {name: stage7.0.depthwise, cycles: 48001, dram_read_bytes: 18240, dram_write_bytes: 0, energy_uj: 10.1270918}
   - {name: stage7.0.project, cycles: 15717, dram_read_bytes: 310400, dram_write_bytes: 0, energy_uj: 64.7097735}
   - {name: head, cycles: 22658, dram_read_bytes: 422400, dram_write_bytes: 0, energy_uj: 88.8317516}
-  - {name: avgpool, cycles: 2083, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.41846747}
+  - {name: avgpool, cycles: 1775, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.40645149}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 56661, dram_read_bytes: 1290000, dram_write_bytes: 1000, energy_uj: 231.016804}
-  - {name: fc.dequantize, cycles: 438, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.914550852}
+  - {name: fc, cycles: 56126, dram_read_bytes: 1290000, dram_write_bytes: 4000, energy_uj: 231.52193}

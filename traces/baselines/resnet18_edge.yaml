@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 1995193
-  dram_read_bytes: 15012153
-  dram_write_bytes: 908168
-  energy_uj: 4139.77484
-  load_cycles: 9120208
+  cycles: 1995048
+  dram_read_bytes: 15011153
+  dram_write_bytes: 907168
+  energy_uj: 4139.41277
+  load_cycles: 9108379
   weight_bytes: 11678912
   area_mm2: 2.600861
 layers:
-  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.057582}
+  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.072634}
   - {name: conv1, cycles: 169141, dram_read_bytes: 235201, dram_write_bytes: 0, energy_uj: 158.794446}
   - {name: maxpool, cycles: 5641, dram_read_bytes: 0, dram_write_bytes: 200704, energy_uj: 61.4046225}
   - {name: layer1.0.conv1, cycles: 118891, dram_read_bytes: 321024, dram_write_bytes: 0, energy_uj: 136.350617}
@@ -40,5 +40,4 @@ layers:
   - {name: layer4.1.add, cycles: 116, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17962827}
   - {name: avgpool, cycles: 863, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.560869573}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 22795, dram_read_bytes: 522000, dram_write_bytes: 1000, energy_uj: 93.5837122}
-  - {name: fc.dequantize, cycles: 438, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.914550852}
+  - {name: fc, cycles: 23088, dram_read_bytes: 522000, dram_write_bytes: 4000, energy_uj: 94.1211409}

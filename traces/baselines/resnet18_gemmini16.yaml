@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 11181157
-  dram_read_bytes: 28404944
-  dram_write_bytes: 3593096
-  energy_uj: 10775.4897
+  cycles: 11180543
+  dram_read_bytes: 28403944
+  dram_write_bytes: 3592096
+  energy_uj: 10774.9647
   load_cycles: 52703259
   weight_bytes: 11678912
   area_mm2: 1.917869
 layers:
-  - {name: input.quantize, cycles: 80649, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 197.751338}
+  - {name: input.quantize, cycles: 80649, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 197.766391}
   - {name: conv1, cycles: 2537939, dram_read_bytes: 992536, dram_write_bytes: 802816, energy_uj: 892.032341}
   - {name: maxpool, cycles: 119028, dram_read_bytes: 875840, dram_write_bytes: 200704, energy_uj: 289.875024}
   - {name: layer1.0.conv1, cycles: 504482, dram_read_bytes: 1216128, dram_write_bytes: 200704, energy_uj: 503.549055}
@@ -40,5 +40,4 @@ layers:
   - {name: layer4.1.add, cycles: 9157, dram_read_bytes: 50176, dram_write_bytes: 25088, energy_uj: 19.7502288}
   - {name: avgpool, cycles: 3728, dram_read_bytes: 25088, dram_write_bytes: 512, energy_uj: 6.79696082}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 58129, dram_read_bytes: 522512, dram_write_bytes: 1000, energy_uj: 137.631327}
-  - {name: fc.dequantize, cycles: 1296, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 1.33558817}
+  - {name: fc, cycles: 58811, dram_read_bytes: 522512, dram_write_bytes: 4000, energy_uj: 138.42681}

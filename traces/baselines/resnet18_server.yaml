@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 234656
-  dram_read_bytes: 12500632
-  dram_write_bytes: 155528
-  energy_uj: 1004.93887
+  cycles: 234430
+  dram_read_bytes: 12499632
+  dram_write_bytes: 154528
+  energy_uj: 1004.80017
   load_cycles: 3975919
   weight_bytes: 11678912
   area_mm2: 4.3874556
 layers:
-  - {name: input.quantize, cycles: 2303, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 37.5854068}
+  - {name: input.quantize, cycles: 2303, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 37.5899227}
   - {name: conv1, cycles: 27582, dram_read_bytes: 170656, dram_write_bytes: 0, energy_uj: 42.39475}
   - {name: maxpool, cycles: 345, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 10.3959012}
   - {name: layer1.0.conv1, cycles: 16844, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 27.883341}
@@ -40,5 +40,4 @@ layers:
   - {name: layer4.1.add, cycles: 47, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.432881992}
   - {name: avgpool, cycles: 129, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.21156823}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 4433, dram_read_bytes: 522000, dram_write_bytes: 1000, energy_uj: 26.4745964}
-  - {name: fc.dequantize, cycles: 232, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 0.290133823}
+  - {name: fc, cycles: 4439, dram_read_bytes: 522000, dram_write_bytes: 4000, energy_uj: 26.6215143}

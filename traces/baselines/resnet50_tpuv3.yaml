@@ -1,14 +1,14 @@
 schema: 1
 totals:
-  cycles: 514878
-  dram_read_bytes: 42949048
-  dram_write_bytes: 11472264
-  energy_uj: 11587.3961
-  load_cycles: 12003998
+  cycles: 513797
+  dram_read_bytes: 42948048
+  dram_write_bytes: 11471264
+  energy_uj: 11585.1201
+  load_cycles: 12137554
   weight_bytes: 25502912
   area_mm2: 116.701189
 layers:
-  - {name: input.quantize, cycles: 4694, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 111.392072}
+  - {name: input.quantize, cycles: 4694, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 111.407125}
   - {name: conv1, cycles: 17017, dram_read_bytes: 167296, dram_write_bytes: 802816, energy_uj: 293.444041}
   - {name: maxpool, cycles: 6490, dram_read_bytes: 846400, dram_write_bytes: 200704, energy_uj: 198.873311}
   - {name: layer1.0.conv1, cycles: 4764, dram_read_bytes: 205440, dram_write_bytes: 200704, energy_uj: 70.592217}
@@ -81,5 +81,4 @@ layers:
   - {name: layer4.2.add, cycles: 194, dram_read_bytes: 100352, dram_write_bytes: 100352, energy_uj: 32.1596793}
   - {name: avgpool, cycles: 1687, dram_read_bytes: 100352, dram_write_bytes: 2048, energy_uj: 17.1758978}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 15041, dram_read_bytes: 2060048, dram_write_bytes: 1000, energy_uj: 308.319922}
-  - {name: fc.dequantize, cycles: 1130, dram_read_bytes: 1000, dram_write_bytes: 4000, energy_uj: 2.7873332}
+  - {name: fc, cycles: 15090, dram_read_bytes: 2060048, dram_write_bytes: 4000, energy_uj: 308.816165}

@@ -1,7 +1,11 @@
 #include "sim/quant/calibrate/bias_correction.h"
 
+#include <algorithm>
+#include <numeric>
+
 #include "sim/quant/calibrate/kernels.h"
 #include "sim/quant/calibrate/observations.h"
+#include "sim/quant/layer_kinds.h"
 
 namespace qboard::quant {
 namespace {
@@ -25,15 +29,25 @@ std::vector<double> tap_coverage(const graph::Graph& graph, const graph::Layer& 
 
 }  // namespace
 
-BiasCorrection correction_for(const graph::Plan& plan, graph::LayerId id, const Settings& settings) {
-    const graph::LayerPlan& numbers = plan.layers[id];
-    if (numbers.weight_source != graph::StepSource::calibrated || plan.came_quantized || numbers.retries)
-        return BiasCorrection::none;
+std::vector<BiasCorrection> corrections_for(const graph::Plan& plan, const Settings& settings) {
+    // Rounding leaves a mean error where many values lie together, as on a function's floor, and error feedback has the
+    // samples at hand anyway. Elsewhere the outputs' means are not worth two more passes.
+    const bool measures_outputs = std::ranges::any_of(plan.layers, [](const graph::LayerPlan& numbers) {
+        return numbers.has_error_feedback || (numbers.in_requantizer && numbers.output.format.bits < wide_bits);
+    });
     const CalibrationSettings& calibration = settings.calibration;
-    if (calibration.bias_correction != BiasCorrection::automatic) return calibration.bias_correction;
-    // The published methods, and the MX specification, stay as they were published.
-    const bool corrects = calibration.method == Method::least_error && !numbers.weights.format.is_block_scaled();
-    return corrects ? BiasCorrection::weights : BiasCorrection::none;
+    std::vector<BiasCorrection> corrections(plan.layers.size(), BiasCorrection::none);
+    for (graph::LayerId id = 0; id < plan.layers.size() && !plan.came_quantized; ++id) {
+        const graph::LayerPlan& numbers = plan.layers[id];
+        if (numbers.weight_source != graph::StepSource::calibrated || numbers.retries) continue;
+        // The published methods, and the MX specification, stay as they were published.
+        if (calibration.bias_correction != BiasCorrection::automatic) {
+            corrections[id] = calibration.bias_correction;
+        } else if (calibration.method == Method::least_error && !numbers.weights.format.is_block_scaled()) {
+            corrections[id] = measures_outputs ? BiasCorrection::outputs : BiasCorrection::weights;
+        }
+    }
+    return corrections;
 }
 
 void correct_for_weights(const graph::Plan& plan, graph::LayerId id, std::span<const double> input_means,
@@ -46,10 +60,11 @@ void correct_for_weights(const graph::Plan& plan, graph::LayerId id, std::span<c
     }
     const std::size_t terms = layer.weights.values().size() / biases.size();
     const std::size_t filters_per_group = biases.size() / (term_means.size() / terms);
+    const RoundedWeights rounded(plan, id);
     Floats errors(terms);
     for (std::size_t channel = 0; channel < biases.size(); ++channel) {
         const FloatView weights = layer.weights.values().subspan(channel * terms, terms);
-        round_channel(layer, plan.layers[id].weights, channel, errors);
+        rounded.write_channel(channel, errors);
         const float* means = &term_means[channel / filters_per_group * terms];
         for (std::size_t i = 0; i < terms; ++i) errors[i] = (errors[i] - weights[i]) * means[i];
         biases[channel] -= sum_of(errors);
@@ -59,12 +74,19 @@ void correct_for_weights(const graph::Plan& plan, graph::LayerId id, std::span<c
 void correct_for_outputs(const graph::Layer& layer, const Batch& outputs, const Batch& targets,
                          std::span<double> biases) {
     const reference::AxisSplit split = reference::split_at_channels(layer);
-    std::vector<double> output_means;
-    std::vector<double> target_means;
-    for (const Floats& values : outputs) add_channel_means(values, split, std::ssize(outputs), output_means);
-    for (const Floats& values : targets) add_channel_means(values, split, std::ssize(targets), target_means);
-    for (std::size_t channel = 0; channel < biases.size(); ++channel) {
-        biases[channel] -= output_means[channel] - target_means[channel];
+    std::vector<std::vector<double>> errors(biases.size());
+    for (std::size_t sample = 0; sample < outputs.size(); ++sample) {
+        std::vector<double> output_means;
+        std::vector<double> target_means;
+        add_channel_means(outputs[sample], split, 1, output_means);
+        add_channel_means(targets[sample], split, 1, target_means);
+        for (std::size_t i = 0; i < biases.size(); ++i) errors[i].push_back(output_means[i] - target_means[i]);
+    }
+    const std::size_t trimmed = outputs.size() / 5;
+    for (std::size_t i = 0; i < biases.size(); ++i) {
+        std::ranges::sort(errors[i]);
+        const auto kept = std::span(errors[i]).subspan(trimmed, outputs.size() - 2 * trimmed);
+        biases[i] -= std::accumulate(kept.begin(), kept.end(), 0.0) / static_cast<double>(kept.size());
     }
 }
 

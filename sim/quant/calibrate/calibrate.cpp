@@ -21,9 +21,10 @@ Progress part_of(const Progress& whole, double from, double to) {
 
 bool needs_calibration_data(const graph::Plan& declared, const Settings& settings) {
     if (settings.saved_plan) return false;
+    const std::vector<BiasCorrection> corrections = corrections_for(declared, settings);
     for (LayerId id = 0; id < declared.layers.size(); ++id) {
-        if (step_comes_from_data(declared, id) || correction_for(declared, id, settings) != BiasCorrection::none)
-            return true;
+        if (step_comes_from_data(declared, id) || corrections[id] != BiasCorrection::none) return true;
+        if (declared.layers[id].has_error_feedback) return true;
         const bool has_free_weights = declared.layers[id].weight_source == graph::StepSource::calibrated;
         if (has_free_weights && settings.calibration.method == Method::cosine) return true;
     }
@@ -48,18 +49,19 @@ Observations observe(const graph::Plan& declared, const Settings& settings, cons
 
 graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const Observations& observations,
                                const Samples& samples, const Hooks& hooks) {
-    const bool refines = needs_refinement(settings) && observations.has_samples();
+    const bool refines = needs_refinement(plan, settings) && observations.has_samples();
     choose_output_encodings(plan, settings, observations);
     if (settings.calibration.method == Method::least_error && settings.calibration.clips_outlying_inputs) {
         clip_outlying_inputs(plan, observations, samples, samples_to_use(settings, samples));
     }
+    const std::vector<BiasCorrection> corrections = corrections_for(plan, settings);
     Biases biases(plan.layers.size());
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         const graph::Layer& layer = plan.graph.layers[id];
         biases[id] = model_biases(layer);
         if (plan.layers[id].weight_source != graph::StepSource::calibrated) continue;
         choose_weight_encoding(plan, id, settings, hooks.selections);
-        if (!refines && correction_for(plan, id, settings) == BiasCorrection::weights) {
+        if (!refines && corrections[id] == BiasCorrection::weights) {
             correct_for_weights(plan, id, observations.input_means(layer), biases[id]);
         }
     }
@@ -73,7 +75,7 @@ graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const
 graph::Plan calibrate(const graph::Plan& declared, const Settings& settings, const Samples& samples,
                       const Hooks& hooks) {
     const double observing = settings.calibration.method == Method::cosine ? 0.01
-                             : needs_refinement(settings)                  ? 0.3
+                             : needs_refinement(declared, settings)        ? 0.3
                                                                            : 1;
     const Observations observations = observe(declared, settings, samples, part_of(hooks.progress, 0, observing));
     if (settings.saved_plan) return restore_plan(*settings.saved_plan, declared, hooks.selections);

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "sim/quant/calibrate/channel_steps.h"
 #include "sim/quant/calibrate/steps.h"
 #include "sim/quant/declare/signs.h"
 #include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan/derive.h"
 #include "sim/quant/plan/retry.h"
 #include "sim/reference/float_layers.h"
 
@@ -17,12 +19,12 @@ using reference::FloatView;
 
 /// How far later data may pass the calibration peak, in a format with range to spare.
 constexpr double wide_headroom = 2;
+constexpr double unclipped_headroom = 4;
 constexpr double block_headroom = 16;
 
 /// The weights that share each step.
-std::vector<FloatView> weight_groups(const graph::Plan& plan, LayerId id) {
-    const graph::Tensor& weights = plan.graph.layers[id].weights;
-    const std::size_t count = plan.layers[id].per_channel_weights ? weights.shape()[0] : 1;
+std::vector<FloatView> weight_groups(const graph::Tensor& weights, const graph::LayerPlan& numbers) {
+    const std::size_t count = numbers.per_channel_weights ? weights.shape()[0] : 1;
     const std::size_t size = weights.values().size() / count;
     std::vector<FloatView> groups;
     groups.reserve(count);
@@ -62,18 +64,51 @@ void choose_stored_encoding(graph::Plan& plan, LayerId id, const Settings& setti
         choose_step(numbers.output.format, values_of(values), may_clip ? output_rules(settings) : rules)};
 }
 
-double observed_step(const graph::LayerPlan& numbers, const Distribution& distribution, bool is_final_softmax,
-                     const CalibrationSettings& rules) {
+graph::Encoding observed_encoding(const graph::LayerPlan& numbers, const Distribution& distribution,
+                                  bool is_final_softmax, const CalibrationSettings& rules) {
     const numeric::Format& format = numbers.output.format;
-    const double peak = distribution.range().peak();
-    if (format.is_block_scaled()) return block_step(format, peak * block_headroom);
-    if (rules.method == Method::least_error) {
+    const Range& range = distribution.range();
+    const double peak = range.peak();
+    if (format.is_block_scaled()) return {format, {block_step(format, peak * block_headroom)}};
+    const bool has_spare_range = numbers.is_unclipped && format.bits >= wide_bits;
+    if (rules.method == Method::least_error || has_spare_range) {
+        const double headroom = has_spare_range ? unclipped_headroom : wide_headroom;
         // Clipping the largest probabilities would tie the very classes that matter.
-        if (is_final_softmax) return step_for_peak(format, std::min(peak * wide_headroom, 1.0));
-        if (!numbers.widened_because.empty()) return step_for_peak(format, peak * wide_headroom);
+        const double certainty = has_spare_range ? 1 : std::min(peak * headroom, 1.0);
+        double step = step_for_peak(format, is_final_softmax ? certainty : peak * headroom);
+        if (rules.method == Method::power_of_two) step = std::ldexp(1.0, std::ilogb(step) + 1);
+        if (is_final_softmax && numbers.has_zero_point) return encoding_for_range(format.bits, 0, certainty);
+        if (is_final_softmax || has_spare_range || !numbers.widened_because.empty()) return {format, {step}};
     }
+    const bool clips = rules.method == Method::least_error && !numbers.is_unclipped;
+    if (numbers.has_zero_point && !clips) return encoding_for_range(format.bits, range.lowest, range.highest);
+    if (rules.chooses_ranges() && !clips) return {format, {step_for_peak(format, peak)}};
     const Points points = distribution.points();
-    return choose_step(format, {points.values, points.counts, distribution.range()}, rules);
+    const Values values{points.values, points.counts, range};
+    if (numbers.has_zero_point) return least_error_range(format.bits, values);
+    return {format, {choose_step(format, values, rules)}};
+}
+
+/// One format, zero point and step for tensors that share them, under which each channel has its own gain.
+void choose_group_encoding(graph::Plan& plan, std::span<const LayerId> group, const Observations& observations,
+                           const ChannelGains& gains, bool is_final_softmax, const CalibrationSettings& rules) {
+    const graph::LayerPlan& last = plan.layers[group.back()];
+    const TensorObservation& seen = observations.of_output(plan, group.back());
+    const bool is_plain = group.size() == 1 && last.channel_classes.size() <= 1;
+    const graph::Encoding common =
+        is_plain && seen.channels.empty() && gains.of(last)[0] == 1
+            ? observed_encoding(last, seen.distribution, is_final_softmax, rules)
+            : observed_encoding(last, pool_channels(plan, observations, gains, group), is_final_softmax, rules);
+    for (const LayerId id : group) {
+        graph::Encoding& output = plan.layers[id].output;
+        output = {common.format, gains.of(plan.layers[id])};
+        double step = common.step();
+        // Under ReLU6 no channel's codes may pass 6.
+        if (const double bound = plan.graph.layers[id].activation.highest; output.steps.size() > 1 && bound > 0)
+            step = std::min(step,
+                            bound / static_cast<double>(numeric::highest_level(output.format)) / widest_step(output));
+        for (double& gain : output.steps) gain *= step;
+    }
 }
 
 }  // namespace
@@ -93,7 +128,7 @@ void require_usable_weights(const graph::Plan& plan, LayerId id) {
 numeric::Selection select_weight_format(const graph::Plan& plan, LayerId id, const WeightSelections& known) {
     if (const auto found = known.find(id); found != known.end()) return found->second;
     numeric::Statistics statistics;
-    for (const FloatView group : weight_groups(plan, id)) {
+    for (const FloatView group : weight_groups(plan.graph.layers[id].weights, plan.layers[id])) {
         if (plan.layers[id].per_channel_weights) {
             statistics.add_normalized(group, numeric::peak_of(group));
         } else {
@@ -115,7 +150,8 @@ void choose_weight_encoding(graph::Plan& plan, LayerId id, const Settings& setti
         encoding.format = numbers.weight_selection->format;
     }
     encoding.steps.clear();
-    const std::vector<FloatView> groups = weight_groups(plan, id);
+    const graph::Tensor weights = graph::weights_to_store(plan, id);
+    const std::vector<FloatView> groups = weight_groups(weights, numbers);
     const FloatView biases = reference::values_or_none(plan.graph.layers[id].bias);
     const graph::Encoding& input = plan.input_encoding(id);
     const double largest_input_sum = static_cast<double>(graph::terms_per_output(plan.graph, plan.graph.layers[id])) *
@@ -150,10 +186,10 @@ std::vector<bool> find_final_softmaxes(const graph::Graph& graph) {
 void choose_output_encodings(graph::Plan& plan, const Settings& settings, const Observations& observations) {
     // A retry can change an input's step but not its sign.
     const bool trusts_signs = settings.activations.on_overflow != Overflow::retry && observations.has_samples();
-    choose_signs(plan, [&](LayerId input) {
-        return trusts_signs && observations.of_output(plan, input).distribution.range().lowest >= 0;
-    });
+    choose_signs(
+        plan, [&](LayerId input) { return trusts_signs && observations.of_output(plan, input).range().lowest >= 0; });
     const std::vector<bool> is_final_softmax = find_final_softmaxes(plan.graph);
+    std::vector<std::vector<LayerId>> groups(plan.layers.size());
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
         graph::LayerPlan& numbers = plan.layers[id];
         if (numbers.output_source != StepSource::calibrated) continue;
@@ -162,14 +198,19 @@ void choose_output_encodings(graph::Plan& plan, const Settings& settings, const 
             continue;
         }
         const TensorObservation& seen = observations.of_output(plan, id);
-        if (!seen.distribution.range().is_finite) {
+        if (!seen.range().is_finite) {
             graph::refuse(plan.graph.layers[id],
                           "gives NaN or infinity on the calibration data; check the data's "
                           "scale, or run with --quant float32");
         }
         if (numbers.automatic_output) choose_output_format(numbers, *seen.statistics, settings);
-        numbers.output.steps = {
-            observed_step(numbers, seen.distribution, is_final_softmax[id], output_rules(settings))};
+        groups[group_of(plan, id)].push_back(id);
+    }
+    const ChannelGains gains(plan, observations);
+    for (const std::vector<LayerId>& group : groups) {
+        if (group.empty()) continue;
+        choose_group_encoding(plan, group, observations, gains, group.size() == 1 && is_final_softmax[group[0]],
+                              output_rules(settings));
     }
     pass_on_encodings(plan);
 }

@@ -35,6 +35,26 @@ void round_values(const numeric::Format& format, double step, reference::AxisSpl
     }
 }
 
+void round_channel(const graph::Layer& layer, const graph::Encoding& encoding, std::size_t channel,
+                   std::span<float> weights) {
+    const reference::AxisSplit split = reference::split_at(layer.weights.shape(), 1);
+    round_values(encoding.format, encoding.step(channel), {1, split.length, split.inner}, weights);
+}
+
+Floats inverses(Floats values) {
+    for (float& value : values) value = 1 / value;
+    return values;
+}
+
+void scale_channels(FloatView factors, reference::AxisSplit split, std::span<float> values) {
+    for (std::int64_t before = 0; before < split.outer && !factors.empty(); ++before) {
+        for (std::int64_t channel = 0; channel < split.length; ++channel) {
+            const float factor = factors[channel];
+            for (float& value : values.subspan(split.index(before, channel), split.inner)) value *= factor;
+        }
+    }
+}
+
 /// For each layer, whether it holds codes or they are made straight from it.
 std::vector<bool> find_converted(const graph::Plan& plan) {
     std::vector<bool> is_converted(plan.layers.size());
@@ -126,6 +146,13 @@ Batch run_in_floats(const graph::Graph& graph, graph::LayerId id, const Tensors&
         output = run_weighted(graph, layer, tensors[layer.inputs[0]], layer.weights.values(),
                               reference::values_or_none(layer.bias), layer.activation);
     }
+    if (const auto* unary = layer.as<graph::Unary>(); unary != nullptr && has_fast_kernel(unary->function)) {
+        output = tensors[layer.inputs[0]];
+        for (Floats& values : output) {
+            apply_function(unary->function, values);
+            reference::clamp_values(layer.activation, values);
+        }
+    }
     for (std::size_t i = output.size(); i < count; ++i) {
         const auto inputs = reference::views_of_inputs(layer, tensors, [&](const Batch& b) { return FloatView(b[i]); });
         output.push_back(reference::run_float_layer(graph, layer, inputs));
@@ -139,33 +166,55 @@ Batch run_in_floats(const graph::Graph& graph, graph::LayerId id, const Tensors&
     return output;
 }
 
-void round_channel(const graph::Layer& layer, const graph::Encoding& encoding, std::size_t channel,
-                   std::span<float> rounded) {
-    const reference::AxisSplit split = reference::split_at(layer.weights.shape(), 1);
-    std::ranges::copy(layer.weights.values().subspan(channel * rounded.size(), rounded.size()), rounded.begin());
-    round_values(encoding.format, encoding.step(channel), {1, split.length, split.inner}, rounded);
+Floats rounded_weights(const graph::Layer& layer, const graph::Encoding& encoding) {
+    Floats weights(layer.weights.values().begin(), layer.weights.values().end());
+    const std::size_t terms = weights.size() / layer.weights.shape()[0];
+    for (std::size_t channel = 0; channel * terms < weights.size(); ++channel)
+        round_channel(layer, encoding, channel, std::span(weights).subspan(channel * terms, terms));
+    return weights;
 }
 
-Floats rounded_weights(const graph::Layer& layer, const graph::Encoding& encoding) {
-    Floats weights(layer.weights.values().size());
-    const std::size_t terms = weights.size() / layer.weights.shape()[0];
-    for (std::size_t channel = 0; channel * terms < weights.size(); ++channel) {
-        round_channel(layer, encoding, channel, std::span(weights).subspan(channel * terms, terms));
-    }
+RoundedWeights::RoundedWeights(const graph::Plan& plan, graph::LayerId id)
+    : layer_(plan.graph.layers[id]),
+      numbers_(plan.layers[id]),
+      ratios_(graph::step_ratios(plan.input_encoding(id))),
+      inverse_ratios_(inverses(ratios_)) {}
+
+void RoundedWeights::write_channel(std::size_t channel, std::span<float> rounded) const {
+    const graph::Tensor& source = numbers_.rounded_weights ? numbers_.rounded_weights : layer_.weights;
+    std::ranges::copy(source.values().subspan(channel * rounded.size(), rounded.size()), rounded.begin());
+    if (!numbers_.rounded_weights) graph::scale_by_input_channel(layer_, channel, ratios_, rounded);
+    round_channel(layer_, numbers_.weights, channel, rounded);
+    graph::scale_by_input_channel(layer_, channel, inverse_ratios_, rounded);
+}
+
+Floats RoundedWeights::all() const {
+    Floats weights(layer_.weights.values().size());
+    const std::size_t terms = weights.size() / layer_.weights.shape()[0];
+    for (std::size_t channel = 0; channel * terms < weights.size(); ++channel)
+        write_channel(channel, std::span(weights).subspan(channel * terms, terms));
     return weights;
 }
 
 void round_output(const graph::Plan& plan, graph::LayerId id, Batch& batch) {
     const graph::LayerPlan& numbers = plan.layers[id];
-    const reference::AxisSplit blocks = reference::split_at(plan.graph.layers[id].shape, numbers.block_axis);
-    for (Floats& values : batch) round_values(numbers.output.format, numbers.output.step(), blocks, values);
+    const graph::Shape& shape = plan.graph.layers[id].shape;
+    const Floats ratios = graph::step_ratios(numbers.output);
+    const Floats inverse_ratios = inverses(ratios);
+    const reference::AxisSplit channels = reference::split_at(shape, numbers.step_axis);
+    for (Floats& values : batch) {
+        scale_channels(inverse_ratios, channels, values);
+        round_values(numbers.output.format, numbers.output.step(), reference::split_at(shape, numbers.block_axis),
+                     values);
+        scale_channels(ratios, channels, values);
+    }
 }
 
 Batch run_unrounded(const graph::Plan& plan, graph::LayerId id, const Tensors& tensors, std::size_t count) {
     const graph::Layer& layer = plan.graph.layers[id];
     if (!has_weight_matrix(layer)) return run_in_floats(plan.graph, id, tensors, count);
     const std::vector<double> biases = planned_biases(plan, id);
-    return run_weighted(plan.graph, layer, tensors[layer.inputs[0]], rounded_weights(layer, plan.layers[id].weights),
+    return run_weighted(plan.graph, layer, tensors[layer.inputs[0]], RoundedWeights(plan, id).all(),
                         Floats(biases.begin(), biases.end()), layer.activation);
 }
 

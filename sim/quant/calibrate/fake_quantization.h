@@ -35,10 +35,23 @@ Batch run_weighted(const graph::Graph& graph, const graph::Layer& layer, const B
 /// A layer of the float network. A Constant comes `count` times.
 Batch run_in_floats(const graph::Graph& graph, graph::LayerId id, const Tensors& tensors, std::size_t count);
 
-/// The weights of a Conv or Dense as the values of their codes: those of one output channel, or all.
-void round_channel(const graph::Layer& layer, const graph::Encoding& encoding, std::size_t channel,
-                   std::span<float> rounded);
+/// The weights of a Conv or Dense whose input has one step, as the values of their codes under this encoding.
 Floats rounded_weights(const graph::Layer& layer, const graph::Encoding& encoding);
+
+/// What a layer's codes stand for in the model's own terms, once its input's steps are taken out of them again.
+class RoundedWeights {
+public:
+    RoundedWeights(const graph::Plan& plan, graph::LayerId id);
+
+    void write_channel(std::size_t channel, std::span<float> rounded) const;
+    Floats all() const;
+
+private:
+    const graph::Layer& layer_;
+    const graph::LayerPlan& numbers_;
+    Floats ratios_;
+    Floats inverse_ratios_;
+};
 
 void round_output(const graph::Plan& plan, graph::LayerId id, Batch& batch);
 

@@ -11,6 +11,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include <hwy/contrib/math/math-inl.h>
+
 HWY_BEFORE_NAMESPACE();
 namespace qboard::quant::HWY_NAMESPACE {
 
@@ -53,18 +55,25 @@ HWY_INLINE Vector round_level(const Grid& grid, Vector level, bool ties_to_even)
     return hn::Mul(round(hn::Mul(level, inverse)), spacing);
 }
 
-void round_to_grid(Grid grid, std::span<const float> values, std::span<float> rounded) {
+template <class Change>
+HWY_INLINE void change_values(std::span<const float> values, std::span<float> results, Change change) {
     for (std::size_t i = 0; i < values.size(); i += lanes) {
-        const Vector level = saturate(grid, times(load(Tag(), values, i), grid.inverse_parts));
-        const Vector result = times(round_level(grid, level, grid.ties_to_even), grid.step_parts);
+        const Vector result = change(load(Tag(), values, i));
         if (HWY_LIKELY(i + lanes <= values.size())) {
-            hn::StoreU(result, Tag(), &rounded[i]);
+            hn::StoreU(result, Tag(), &results[i]);
         } else {
             std::array<float, lanes> last{};
             hn::StoreU(result, Tag(), last.data());
-            std::copy_n(last.begin(), values.size() - i, &rounded[i]);
+            std::copy_n(last.begin(), values.size() - i, &results[i]);
         }
     }
+}
+
+void round_to_grid(Grid grid, std::span<const float> values, std::span<float> rounded) {
+    change_values(values, rounded, [&](Vector value) HWY_ATTR {
+        const Vector level = saturate(grid, times(value, grid.inverse_parts));
+        return times(round_level(grid, level, grid.ties_to_even), grid.step_parts);
+    });
 }
 
 RoundingError rounding_error(Grid grid, std::span<const float> values, std::span<const float> counts) {
@@ -130,18 +139,44 @@ Comparison compare(std::span<const float> original, std::span<const float> copy)
             hn::GetLane(hn::SumOfLanes(wide, cross))};
 }
 
-void count_magnitudes(std::span<const float> values, const Grid& bins, std::span<std::uint64_t> counts) {
-    constexpr std::size_t run = 1024;
-    const hn::RebindToSigned<Tag> words;
+/// `index_of(vector, to)` stores the indices that count, and says how many. So zeros stay out of the scalar loop.
+template <class Count, class IndexOf>
+HWY_INLINE void count_indices(std::span<const float> values, Count* counts, IndexOf index_of) {
+    constexpr std::size_t run = 256;
     std::array<std::int32_t, run + lanes> indices{};
     for (std::size_t first = 0; first < values.size(); first += run) {
         std::size_t found = 0;
-        for (std::size_t i = first; i < std::min(first + run, values.size()); i += lanes) {
-            const auto index = hn::NearestInt(times(hn::Abs(load(Tag(), values, i)), bins.inverse_parts));
-            found += hn::CompressStore(index, hn::Gt(index, hn::Zero(words)), words, &indices[found]);
-        }
+        for (std::size_t i = first; i < std::min(first + run, values.size()); i += lanes)
+            found += index_of(load(Tag(), values, i), &indices[found]);
         for (std::size_t i = 0; i < found; ++i) ++counts[indices[i]];
     }
+}
+
+void count_values(std::span<const float> values, const Grid& bins, std::uint64_t* middle) {
+    const hn::RebindToSigned<Tag> words;
+    count_indices(values, middle, [&](Vector value, std::int32_t* to) HWY_ATTR {
+        const auto index = hn::NearestInt(times(value, bins.inverse_parts));
+        return hn::CompressStore(index, hn::Ne(index, hn::Zero(words)), words, to);
+    });
+}
+
+void count_keys(std::span<const float> values, std::int32_t first_key, std::uint32_t* counts) {
+    const hn::RebindToSigned<Tag> words;
+    count_indices(values, counts, [&](Vector value, std::int32_t* to) HWY_ATTR {
+        const auto key =
+            hn::Sub(hn::ShiftRight<key_shift>(hn::BitCast(words, hn::Abs(value))), hn::Set(words, first_key));
+        const auto index = hn::Sub(hn::Add(key, key), hn::ShiftRight<31>(hn::BitCast(words, value)));
+        return hn::CompressStore(index, hn::Gt(index, hn::Set(words, -1)), words, to);
+    });
+}
+
+void apply_function(numeric::UnaryKind kind, std::span<float> values) {
+    change_values(values, values, [&](Vector x) HWY_ATTR {
+        if (kind == numeric::UnaryKind::hard_swish)
+            return hn::Mul(x, hn::Min(hn::Max(hn::MulAdd(x, all(1.0F / 6), all(0.5F)), all(0)), all(1)));
+        const Vector divisor = hn::Add(all(1), hn::Exp(Tag(), hn::Min(hn::Max(hn::Neg(x), all(-87)), all(87))));
+        return hn::Div(x, divisor);
+    });
 }
 
 struct RowProduct {
@@ -232,8 +267,16 @@ Range range_of(std::span<const float> values) { return QBOARD_DISPATCH(range_of)
 
 double sum_of(std::span<const float> values) { return QBOARD_DISPATCH(sum_of)(values); }
 
-void count_magnitudes(std::span<const float> values, double scale, std::span<std::uint64_t> counts) {
-    QBOARD_DISPATCH(count_magnitudes)(values, Grid({}, 1 / scale), counts);
+void count_values(std::span<const float> values, double scale, std::uint64_t* middle) {
+    QBOARD_DISPATCH(count_values)(values, Grid({}, 1 / scale), middle);
+}
+
+void count_keys(std::span<const float> values, std::int32_t first_key, std::uint32_t* counts) {
+    QBOARD_DISPATCH(count_keys)(values, first_key, counts);
+}
+
+void apply_function(const numeric::UnaryFunction& function, std::span<float> values) {
+    QBOARD_DISPATCH(apply_function)(function.kind, values);
 }
 
 void Comparison::add(std::span<const float> original, std::span<const float> copy) {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "models/numeric/format.h"
+#include "models/numeric/elementwise.h"
 
 // The loops that calibration spends its time in, on the CPU's widest vectors. They work in binary32, so they may round
 // a near tie the other way than the board does.
@@ -48,8 +48,20 @@ Range range_of(std::span<const float> values);
 
 double sum_of(std::span<const float> values);
 
-/// Adds 1 to `counts[round(|value| * scale)]` for each value, but for those that round to 0.
-void count_magnitudes(std::span<const float> values, double scale, std::span<std::uint64_t> counts);
+/// Adds 1 to `middle[round(value * scale)]` for each value, but for those that round to 0.
+void count_values(std::span<const float> values, double scale, std::uint64_t* middle);
+
+/// A float's key is its exponent and its first fraction bits, so keys rise with the logarithm of the magnitude.
+inline constexpr int key_fraction_bits = 3;
+inline constexpr int key_shift = 23 - key_fraction_bits;
+/// Adds 1 to `counts[2 * (key - first_key) + sign]` for each value, but for those with a key below `first_key`.
+void count_keys(std::span<const float> values, std::int32_t first_key, std::uint32_t* counts);
+
+/// SiLU and hard swish, in which mobile networks would otherwise spend most of their calibration.
+inline bool has_fast_kernel(const numeric::UnaryFunction& function) {
+    return function.kind == numeric::UnaryKind::silu || function.kind == numeric::UnaryKind::hard_swish;
+}
+void apply_function(const numeric::UnaryFunction& function, std::span<float> values);
 
 /// Sums over a signal and over the noise that a copy of it has gained.
 struct Comparison {

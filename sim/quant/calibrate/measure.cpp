@@ -1,8 +1,10 @@
+#include <algorithm>
 #include <cmath>
 
 #include "sim/quant/calibrate/fake_quantization.h"
 #include "sim/quant/calibrate/kernels.h"
 #include "sim/quant/layer_kinds.h"
+#include "sim/quant/plan/derive.h"
 #include "sim/quant/planner.h"
 #include "sim/reference/indexing.h"
 
@@ -62,12 +64,14 @@ std::vector<LayerErrors> compare_layers(const graph::Plan& plan, const Samples& 
     return errors;
 }
 
-double weight_sqnr_db(const graph::Layer& layer, const graph::Encoding& encoding) {
+double weight_sqnr_db(const graph::Plan& plan, LayerId id) {
+    const graph::Layer& layer = plan.graph.layers[id];
+    const RoundedWeights codes(plan, id);
     const FloatView weights = layer.weights.values();
     Floats rounded(weights.size() / layer.weights.shape()[0]);
     Comparison comparison;
     for (std::size_t channel = 0; channel * rounded.size() < weights.size(); ++channel) {
-        round_channel(layer, encoding, channel, rounded);
+        codes.write_channel(channel, rounded);
         comparison.add(weights.subspan(channel * rounded.size(), rounded.size()), rounded);
     }
     return comparison.sqnr_db();
@@ -80,13 +84,14 @@ Node::Map details_of(const graph::Plan& plan, LayerId id, std::optional<double> 
     const graph::Layer& layer = plan.graph.layers[id];
     const graph::LayerPlan& numbers = plan.layers[id];
     Node::Map details;
-    if (!numbers.output.format.is_float()) details.emplace_back("step", numbers.output.step());
+    if (!numbers.output.format.is_float()) details.emplace_back("step", widest_step(numbers.output));
+    if (numbers.output.steps.size() > 1) details.emplace_back("finest_step", std::ranges::min(numbers.output.steps));
     if (numbers.output.format.zero_point != 0) details.emplace_back("zero_point", numbers.output.format.zero_point);
     if (!numbers.widened_because.empty()) details.emplace_back("widened_because", numbers.widened_because);
     if (numbers.output_selection)
         details.emplace_back("activation_choice", describe_choice(*numbers.output_selection, rounding_db));
     if (!has_weight_matrix(layer) || numbers.weights.format.is_float()) return details;
-    const double weight_db = weight_sqnr_db(layer, numbers.weights);
+    const double weight_db = weight_sqnr_db(plan, id);
     details.emplace_back("weight_sqnr_db", shown(weight_db));
     if (numbers.retries) details.emplace_back("weight_step", numbers.weights.step());
     if (numbers.weight_selection)

@@ -28,6 +28,26 @@ void add_channel_means(FloatView values, reference::AxisSplit split, std::int64_
     }
 }
 
+void TensorObservation::add(const graph::Shape& shape, FloatView values) {
+    if (statistics) statistics->add(values);
+    if (channels.empty()) return distribution.add(values);
+    const reference::AxisSplit split = reference::split_at(shape, axis);
+    Floats gathered;
+    if (split.outer > 1) {
+        values = gathered = reference::gather(values, {split.length, split.outer, split.inner},
+                                              {split.inner, split.length * split.inner, 1});
+    }
+    const std::int64_t size = split.outer * split.inner;
+    for (std::int64_t i = 0; i < split.length; ++i) channels[i].add(values.subspan(i * size, size));
+    values_per_channel += size;
+}
+
+Range TensorObservation::range() const {
+    Range whole = distribution.range();
+    for (const ChannelDistribution& channel : channels) whole.include(channel.range());
+    return whole;
+}
+
 bool step_comes_from_data(const graph::Plan& plan, LayerId id) {
     return plan.layers[id].output_source == graph::StepSource::calibrated && !is_stored(plan.graph.layers[id]);
 }
@@ -41,13 +61,14 @@ Observations::Observations(const graph::Plan& plan, const Samples& samples, std:
         const LayerId origin = origin_of(graph, id);
         watched[origin] = &tensors_[graph.layers[origin].name];
         if (plan.layers[id].automatic_output) watched[origin]->statistics = std::make_unique<numeric::Statistics>();
+        if (plan.layers[id].channel_classes.size() > 1) {
+            watched[origin]->channels.resize(plan.layers[id].channel_classes.size());
+            watched[origin]->axis = plan.layers[id].step_axis;
+        }
     }
     const auto watch = [&](LayerId id, Batch batch) {
         if (watched[id] == nullptr) return batch;
-        for (const Floats& values : batch) {
-            watched[id]->distribution.add(values);
-            if (watched[id]->statistics) watched[id]->statistics->add(FloatView(values));
-        }
+        for (const Floats& values : batch) watched[id]->add(graph.layers[id].shape, values);
         return batch;
     };
     for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t done) {

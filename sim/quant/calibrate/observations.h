@@ -9,13 +9,21 @@
 namespace qboard::quant {
 
 struct TensorObservation {
+    /// Of the whole tensor, unless there are `channels`.
     Distribution distribution;
+    /// For a tensor that may have a step for each channel.
+    std::vector<ChannelDistribution> channels;
+    std::int64_t values_per_channel = 0;
+    std::int64_t axis = 0;
     /// Gathered for automatic formats only.
     std::unique_ptr<numeric::Statistics> statistics;
+
+    void add(const graph::Shape& shape, std::span<const float> values);
+    Range range() const;
 };
 
 /// What one pass of the float network over the calibration samples leaves. Its size does not depend on their number.
-/// It goes by the network's own layer names, so it serves any plan that differs only in widths.
+/// It goes by the network's own layer names, so it serves any plan that differs only in having wider formats.
 class Observations {
 public:
     Observations() = default;

@@ -5,6 +5,7 @@
 
 #include "sim/quant/calibrate/bias_correction.h"
 #include "sim/quant/calibrate/cosine_search.h"
+#include "sim/quant/calibrate/error_feedback.h"
 #include "sim/quant/calibrate/steps.h"
 #include "sim/quant/declare/signs.h"
 #include "sim/quant/layer_kinds.h"
@@ -24,6 +25,7 @@ public:
           biases_(biases),
           settings_(settings),
           observations_(observations),
+          corrections_(corrections_for(plan, settings)),
           floats_(plan.layers.size()),
           quantized_(plan.layers.size()),
           is_rounded_(plan.layers.size()),
@@ -42,7 +44,9 @@ public:
             } else {
                 visit_other(id);
             }
-            if (settings_.calibration.method == Method::power_of_two && has_free_step(id)) choose_fraction_length(id);
+            if (settings_.calibration.method == Method::power_of_two && has_free_step(id) &&
+                !plan_.layers[id].is_unclipped)
+                choose_fraction_length(id);
             for (const LayerId expired : expiring[id]) {
                 floats_[expired].clear();
                 quantized_[expired].clear();
@@ -61,9 +65,19 @@ private:
     void round_tensor(LayerId id) {
         if (is_rounded_[id]) return;
         const LayerId owner = encoding_owner(plan_, id);
-        plan_.layers[id].output = plan_.layers[owner].output;
+        if (!settings_.calibration.chooses_ranges()) plan_.layers[id].output = plan_.layers[owner].output;
         round_output(plan_, id, quantized_[id]);
         is_rounded_[id] = is_frozen_[owner] = true;
+    }
+
+    /// The mean of a few values is mostly chance.
+    BiasCorrection correction_of(LayerId id) const {
+        constexpr std::int64_t least_values = 16;
+        const reference::AxisSplit split = reference::split_at_channels(plan_.graph.layers[id]);
+        const bool has_few = static_cast<std::int64_t>(count_) * split.outer * split.inner < least_values;
+        const bool is_free = settings_.calibration.bias_correction == BiasCorrection::automatic;
+        return corrections_[id] == BiasCorrection::outputs && is_free && has_few ? BiasCorrection::weights
+                                                                                 : corrections_[id];
     }
 
     void visit_other(LayerId id) {
@@ -81,11 +95,11 @@ private:
         floats_[id] = run_weighted(plan_.graph, layer, floats_[input], layer.weights.values(), bias, {});
         if (settings_.calibration.method == Method::cosine) search_cosine(id);
         round_tensor(input);
+        const BiasCorrection correction = correction_of(id);
+        if (plan_.layers[id].has_error_feedback) feed_back_errors(id, correction == BiasCorrection::outputs);
 
-        quantized_[id] = run_weighted(plan_.graph, layer, quantized_[input],
-                                      rounded_weights(layer, plan_.layers[id].weights), bias, {});
+        quantized_[id] = run_weighted(plan_.graph, layer, quantized_[input], RoundedWeights(plan_, id).all(), bias, {});
         std::vector<double> changes(biases_[id].size());
-        const BiasCorrection correction = correction_for(plan_, id, settings_);
         if (correction == BiasCorrection::outputs) correct_for_outputs(layer, quantized_[id], floats_[id], changes);
         if (correction == BiasCorrection::weights)
             correct_for_weights(plan_, id, observations_.input_means(layer), changes);
@@ -96,6 +110,16 @@ private:
         for (Floats& values : floats_[id]) reference::clamp_values(layer.activation, values);
     }
 
+    void feed_back_errors(LayerId id, bool corrects_means) {
+        const graph::Layer& layer = plan_.graph.layers[id];
+        const Batch& input = quantized_[layer.inputs[0]];
+        Batch shortfall =
+            run_weighted(plan_.graph, layer, input, layer.weights.values(), reference::values_or_none(layer.bias), {});
+        for (std::size_t i = 0; i < count_; ++i)
+            std::ranges::transform(floats_[id][i], shortfall[i], shortfall[i].begin(), std::minus<>{});
+        round_with_error_feedback(plan_, id, {input, shortfall, corrects_means});
+    }
+
     void search_cosine(LayerId id) {
         const graph::Layer& layer = plan_.graph.layers[id];
         graph::LayerPlan& numbers = plan_.layers[id];
@@ -104,7 +128,7 @@ private:
         graph::Encoding& encoding = plan_.layers[owner].output;
         const bool searches_input = has_free_step(owner) && !is_frozen_[owner];
         if (searches_input) {
-            const float peak = observations_.of_output(plan_, owner).distribution.range().peak();
+            const float peak = observations_.of_output(plan_, owner).range().peak();
             encoding.steps = {step_for_peak(encoding.format, peak)};
         } else {
             round_tensor(input);
@@ -133,6 +157,7 @@ private:
     Biases& biases_;
     const Settings& settings_;
     const Observations& observations_;
+    std::vector<BiasCorrection> corrections_;
     std::size_t count_ = 0;
     Tensors floats_;
     Tensors quantized_;
@@ -142,10 +167,11 @@ private:
 
 }  // namespace
 
-bool needs_refinement(const Settings& settings) {
+bool needs_refinement(const graph::Plan& plan, const Settings& settings) {
     const CalibrationSettings& calibration = settings.calibration;
     return calibration.method == Method::cosine || calibration.method == Method::power_of_two ||
-           calibration.bias_correction == BiasCorrection::outputs;
+           std::ranges::count(corrections_for(plan, settings), BiasCorrection::outputs) > 0 ||
+           std::ranges::any_of(plan.layers, &graph::LayerPlan::has_error_feedback);
 }
 
 void refine(graph::Plan& plan, Biases& biases, const Settings& settings, const Observations& observations,

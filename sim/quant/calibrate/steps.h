@@ -21,6 +21,12 @@ double step_for_peak(const numeric::Format& format, double peak);
 /// The least squared error among 41 evenly spaced clipping points, from 0.2 to 1.0 of the peak. Ties clip less.
 double least_error_step(const numeric::Format& format, const Values& values);
 
+/// Integers of this width whose codes span a range, with a zero point other than 0.
+graph::Encoding encoding_for_range(int bits, double lowest, double highest);
+
+/// The least squared error among ranges that cut each end at one of 41 points, as `least_error_step` does.
+graph::Encoding least_error_range(int bits, const Values& values);
+
 /// f of the step 2^-f, or nothing if all values are 0.
 std::optional<int> fraction_length(const numeric::Format& format, const Values& values, FractionPolicy policy);
 

@@ -18,7 +18,7 @@ constexpr int widest_accumulator = 96;
 void widen_to_fit(graph::Plan& plan, graph::LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
     graph::LayerPlan& numbers = plan.layers[id];
-    if (numbers.output.format.is_float()) {
+    if (plan.computes_in_floats(id)) {
         numbers.accumulator_bits = numbers.needed_accumulator_bits = narrowest_accumulator;
         return;
     }

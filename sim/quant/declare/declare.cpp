@@ -4,6 +4,7 @@
 #include "sim/graph/names.h"
 #include "sim/quant/declare/accumulators.h"
 #include "sim/quant/declare/blocks.h"
+#include "sim/quant/declare/channel_classes.h"
 #include "sim/quant/declare/format_requests.h"
 #include "sim/quant/declare/host_conversions.h"
 #include "sim/quant/declare/signs.h"
@@ -44,6 +45,7 @@ public:
           settings_(settings),
           requests_(find_format_requests(graph, settings)),
           blocks_(graph),
+          is_in_requantizer_(graph.layers.size()),
           placed_(graph.layers.size()) {
         for (const Layer& layer : graph.layers) names_.take(layer.name);
         find_float_readers();
@@ -52,12 +54,16 @@ public:
     graph::Plan build() && {
         plan_.graph.name = source_.name;
         plan_.came_quantized = came_quantized(source_);
-        for (LayerId id = 0; id < source_.layers.size(); ++id) placed_[id] = place(id);
+        for (LayerId id = 0; id < source_.layers.size(); ++id) {
+            if (!is_in_requantizer_[id]) placed_[id] = place(id);
+        }
         for (const graph::Output& output : source_.outputs) {
             plan_.graph.outputs.push_back({output.name, converted(placed_[output.layer], {})});
         }
         plan_.version = settings_.plan_version;
         if (plan_.version > 1) move_conversions_to_host(plan_, settings_.io == Handover::codes);
+        declare_channel_steps(plan_, settings_);
+        declare_zero_points(plan_, settings_);
         declare_accumulators(plan_);
         if (plan_.version > 1) keep_ties_exact(plan_);
         return std::move(plan_);
@@ -137,6 +143,28 @@ private:
         return plan_.layers.size() - 1;
     }
 
+    /// Adds a layer of the source as it was requested.
+    PlanId append_own(LayerId id, std::vector<PlanId> inputs) {
+        const PlanId result =
+            append(source_.layers[id], std::move(inputs), requests_[id].output, blocks_.for_writing(id));
+        plan_.layers[result].is_unclipped = requests_[id].is_unclipped;
+        return result;
+    }
+
+    /// Has a product turn its sums into floats, which the quantizer does for integers of up to 64 bits. Its operands'
+    /// signs and its bias may each take a bit more.
+    void write_floats(PlanId id) {
+        constexpr int most_bits = 60;
+        if (products_of(plan_, id).accumulator_bits(0) > most_bits) return;
+        LayerPlan& numbers = plan_.layers[id];
+        numbers.output = {numeric::float32};
+        numbers.output_source = StepSource::fixed;
+        numbers.block_axis = 0;
+        numbers.automatic_output = numbers.may_be_unsigned = false;
+        numbers.widened_because = {};
+        tensors_[id].storage = {};
+    }
+
     /// Adds a mover, whose encoding will be that of its first input.
     PlanId append_inheriting(const Layer& layer, const std::vector<PlanId>& inputs) {
         const PlanId id = append(layer, inputs, Storage(tensors_[inputs[0]].storage));
@@ -184,6 +212,14 @@ private:
         return result;
     }
 
+    /// A narrow minifloat resolves only what lies near 0, and nothing says that a network's input does: pixels do not.
+    Storage for_input(const Storage& usual) const {
+        const numeric::Format& format = usual.spec.format;
+        const bool is_coarse = format.exponent_bits > 0 && format.bits <= 8 && !usual.spec.is_automatic;
+        if (!is_coarse || !settings_.activations.widens_sensitive || settings_.plan_version == 1) return usual;
+        return {.spec = {numeric::integer_format(8)}};
+    }
+
     /// One input of a layer whose output holds codes, as codes.
     PlanId operand(LayerId reader, LayerId source) {
         const PlanId from = placed_[source];
@@ -196,7 +232,8 @@ private:
         if (holds_floats(from)) {
             if (usual.is_float()) return converted(from, requests_[reader].output, axis);
             const std::string_view reason = requests_[source].output.widened_because;
-            return converted(from, reason.empty() || is_matrix_layer(layer) ? usual : widened(usual, reason), axis);
+            if (!reason.empty() && !is_matrix_layer(layer)) return converted(from, widened(usual, reason), axis);
+            return converted(from, source_.layers[source].is<graph::Input>() ? for_input(usual) : usual, axis);
         }
         const Storage stored = tensors_[from].storage;
         if (narrows && !stored.widened_because.empty()) return converted(from, usual, axis);
@@ -231,6 +268,16 @@ private:
         return storage.spec.fraction_bits && settings_.weights.on_overflow == Overflow::retry;
     }
 
+    /// At 8 bits it gains too little to be worth its time. MX weights stay as their specification rounds them.
+    bool uses_error_feedback(const Storage& weights) const {
+        const numeric::Format& format = weights.spec.format;
+        if (has_fixed_step(weights) || format.is_block_scaled() || format.bits > 8 || plan_.came_quantized)
+            return false;
+        if (settings_.weights.rounding != WeightRounding::automatic)
+            return settings_.weights.rounding == WeightRounding::error_feedback;
+        return format.bits < 8 && settings_.calibration.method == Method::least_error;
+    }
+
     void declare_weights(LayerId id, PlanId placed) {
         if (!has_weight_matrix(source_.layers[id])) return;
         const Storage& weights = requests_[id].weights;
@@ -242,6 +289,7 @@ private:
         numbers.per_channel_weights =
             has_fixed_step(weights) ? numbers.weights.steps.size() > 1 : requests_[id].per_channel;
         numbers.power_of_two_steps = has_power_of_two_steps(weights);
+        numbers.has_error_feedback = uses_error_feedback(weights);
         numbers.weight_request = {weights.spec.format, weights.spec.is_automatic, numbers.power_of_two_steps,
                                   settings_.calibration.selection_rule};
     }
@@ -261,6 +309,13 @@ private:
         const Layer& layer = source_.layers[id];
         const FormatRequest& request = requests_[id];
         if (stays_in_floats(id)) return append(layer, inputs_of(id, false), {});
+        const auto is_float = [&](LayerId source) { return holds_floats(placed_[source]); };
+        if (request.is_unclipped && reaches_output_[id] && is_flexible(id) && settings_.io == Handover::float32 &&
+            std::ranges::any_of(layer.inputs, is_float)) {
+            std::vector<PlanId> floats = inputs_of(id, false);
+            for (PlanId& input : floats) input = converted(input, {});
+            return append(layer, floats, {});
+        }
         std::vector<PlanId> inputs = inputs_of(id, !request.output.is_float());
         if (any_holds_floats(inputs)) return place_in_floats(id, inputs);
         const auto matches_first = [&](PlanId input) {
@@ -271,7 +326,7 @@ private:
             std::ranges::all_of(inputs, matches_first) && !encoding(inputs[0]).format.is_block_scaled();
         if (!can_inherit || (request.is_explicit && inputs.size() > 1)) {
             if (request.output.is_float()) return place_in_floats(id, inputs);
-            return append(layer, inputs, request.output, blocks_.for_writing(id));
+            return append_own(id, inputs);
         }
         if (request.is_explicit && tensors_[inputs[0]].storage != request.output)
             inputs[0] = converted(inputs[0], request.output);
@@ -313,8 +368,14 @@ private:
         const std::vector<PlanId> inputs = inputs_of(id, !request.output.is_float());
         if (request.needs_floats || request.output.is_float() || any_holds_floats(inputs))
             return place_in_floats(id, inputs);
-        const PlanId result = append(layer, inputs, request.output, blocks_.for_writing(id));
+        const PlanId result = append_own(id, inputs);
         declare_weights(id, result);
+        if (request.writes_floats) write_floats(result);
+        if (const auto function = request.function) {
+            plan_.layers[result].may_be_unsigned = false;
+            placed_[*function] = append_own(*function, {result});
+            plan_.layers.back().in_requantizer = is_in_requantizer_[*function] = true;
+        }
         return result;
     }
 
@@ -324,6 +385,7 @@ private:
     BlockAxes blocks_;
     std::vector<bool> has_float_reader_;
     std::vector<bool> reaches_output_;
+    std::vector<bool> is_in_requantizer_;
     graph::UniqueNames names_;
     /// For each layer of the source, the tensor that its readers start from.
     std::vector<PlanId> placed_;

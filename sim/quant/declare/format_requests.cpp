@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "sim/quant/declare/overrides.h"
+#include "sim/quant/declare/reach.h"
 #include "sim/quant/declare/sensitivity.h"
 #include "sim/quant/layer_kinds.h"
 
@@ -11,32 +13,6 @@ namespace qboard::quant {
 namespace {
 
 using graph::Layer;
-
-constexpr int wide_bits = 16;
-
-std::vector<const LayerOverride*> overrides_by_layer(const graph::Graph& graph, const Settings& settings) {
-    static const LayerOverride none;
-    std::vector<const LayerOverride*> overrides(graph.layers.size(), &none);
-    auto unused = settings.layers;
-    for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
-        const Layer& layer = graph.layers[id];
-        if (unused.erase(layer.name) == 0) continue;
-        const LayerOverride& entry = settings.layers.at(layer.name);
-        if (entry.weights && !entry.activations && !has_weight_matrix(layer) && !is_stored(layer)) {
-            throw io::InputError(entry.place, fmt::format("layer '{}' has no weights to quantize; set its 'format' or "
-                                                          "'activations.format'",
-                                                          layer.name));
-        }
-        overrides[id] = &entry;
-    }
-    if (unused.empty()) return overrides;
-    std::vector<std::string> names;
-    names.reserve(graph.layers.size());
-    for (const Layer& layer : graph.layers) names.push_back(layer.name);
-    const auto& [name, entry] = *unused.begin();
-    throw io::InputError(entry.place,
-                         fmt::format("the network has no layer '{}'; {}", name, io::suggestion(name, names)));
-}
 
 void require_importable(const graph::Graph& graph, const Settings& settings) {
     const auto is_neutral = [](const numeric::FormatSpec& spec) {
@@ -100,6 +76,54 @@ FormatRequest free_request(const Layer& layer, const Settings& settings, const L
     return request;
 }
 
+bool has_calibrated_codes(const Storage& storage) { return !storage.is_float() && !storage.spec.fraction_bits; }
+
+/// What follows the last products decides the result. It is not clipped, and it is wide unless it is handed over as
+/// codes. A product that only leads to float outputs writes them itself.
+void keep_head_precise(const graph::Graph& graph, const Settings& settings, std::vector<FormatRequest>& requests) {
+    const Marks head = find_head(graph);
+    // The outputs, and what reaches them only by being rearranged.
+    Marks is_shown = outputs_of(graph);
+    Marks is_computed_on(head.size());
+    for (graph::LayerId id = head.size(); id-- > 0;) {
+        const Layer& layer = graph.layers[id];
+        FormatRequest& request = requests[id];
+        const bool rearranges = is_mover(layer) && !layer.is<graph::Pool, graph::Reduce>() && !request.is_explicit;
+        for (const graph::LayerId input : layer.inputs)
+            (rearranges && is_shown[id] && !is_computed_on[id] ? is_shown : is_computed_on)[input] = true;
+        if (!head[id] || !has_calibrated_codes(request.output)) continue;
+        request.is_unclipped = true;
+        if (request.is_explicit || (settings.io == Handover::codes && is_shown[id])) continue;
+        request.writes_floats = is_matrix_layer(layer) && is_shown[id] && !is_computed_on[id];
+        if (settings.activations.widens_sensitive) request.output = widened(request.output, decides_result);
+    }
+}
+
+/// A function that alone reads a Conv or Dense runs behind its requantization, which then gives it 16 bits.
+void move_functions_to_requantizer(const graph::Graph& graph, const std::vector<ResolvedOverride>& overrides,
+                                   std::vector<FormatRequest>& requests) {
+    const auto readers = graph.consumers();
+    const Marks outputs = outputs_of(graph);
+    for (graph::LayerId id = 0; id < requests.size(); ++id) {
+        if (!has_weight_matrix(graph.layers[id]) || readers[id].size() != 1 || outputs[id]) continue;
+        const auto* function = graph.layers[readers[id][0]].as<graph::Unary>();
+        if (function == nullptr || function->function.kind == numeric::UnaryKind::identity) continue;
+        FormatRequest& product = requests[id];
+        const Storage& result = requests[readers[id][0]].output;
+        const numeric::Format wide = numeric::integer_format(wide_bits);
+        const bool is_pinned = product.is_explicit && !overrides[id].is_from_pattern;
+        const bool fits =
+            product.output.spec.format == wide || (product.output.spec.format.bits < wide_bits && !is_pinned);
+        if (!fits || product.needs_floats || !has_calibrated_codes(product.output) || !has_calibrated_codes(result) ||
+            result.spec.format.is_block_scaled()) {
+            continue;
+        }
+        product.output = {.spec = {wide}};
+        product.is_unclipped = true;
+        product.function = readers[id][0];
+    }
+}
+
 }  // namespace
 
 bool came_quantized(const graph::Graph& graph) {
@@ -113,7 +137,7 @@ Storage widened(Storage storage, std::string_view reason) {
 }
 
 std::vector<FormatRequest> find_format_requests(const graph::Graph& graph, const Settings& settings) {
-    const std::vector<const LayerOverride*> overrides = overrides_by_layer(graph, settings);
+    std::vector<ResolvedOverride> overrides = resolve_overrides(graph, settings);
     const std::vector<Sensitivity> sensitivities = find_sensitive_layers(graph, settings);
     const bool is_imported = came_quantized(graph);
     if (is_imported) require_importable(graph, settings);
@@ -121,13 +145,17 @@ std::vector<FormatRequest> find_format_requests(const graph::Graph& graph, const
     requests.reserve(graph.layers.size());
     for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
         const Layer& layer = graph.layers[id];
-        const LayerOverride& entry = *overrides[id];
+        ResolvedOverride& entry = overrides[id];
+        if (sensitivities[id].is_exact && (entry.is_from_pattern || !entry.activations)) entry = {};
         FormatRequest request = is_imported ? imported_request(layer, settings, entry)
                                             : free_request(layer, settings, entry, sensitivities[id]);
         request.per_channel = entry.granularity.value_or(settings.weights.granularity) == Granularity::channel;
         if (has_weight_matrix(layer) && request.weights.is_float()) request.needs_floats = true;
         requests.push_back(request);
     }
+    if (is_imported) return requests;
+    if (settings.activations.has_precise_outputs) keep_head_precise(graph, settings, requests);
+    if (settings.activations.rounds_once) move_functions_to_requantizer(graph, overrides, requests);
     return requests;
 }
 

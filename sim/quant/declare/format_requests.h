@@ -27,6 +27,11 @@ struct FormatRequest {
     bool is_explicit = false;
     /// The layer may not compute on codes, though its output may be rounded to some.
     bool needs_floats = false;
+    bool is_unclipped = false;
+    /// Of a product of codes: its sums go straight to floats if they can, and otherwise to `output`.
+    bool writes_floats = false;
+    /// Of a Conv or Dense: the Unary that runs in its requantizer.
+    std::optional<graph::LayerId> function;
 };
 
 /// The graph holds steps of its own.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "sim/quant/layer_kinds.h"
 
@@ -54,22 +55,69 @@ bool is_never_negative(const graph::Layer& layer, const std::vector<bool>& known
     return std::ranges::all_of(layer.inputs, [&](graph::LayerId input) { return known[input]; });
 }
 
-}  // namespace
-
-void choose_signs(graph::Plan& plan, const std::function<bool(graph::LayerId)>& input_is_never_negative) {
+/// Layers that share an encoding are never negative only together.
+std::vector<bool> find_never_negative(const graph::Plan& plan, const std::function<bool(graph::LayerId)>& input_is) {
     std::vector<bool> known(plan.layers.size());
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
         const graph::Layer& layer = plan.graph.layers[id];
-        known[id] = layer.as<graph::Input>() ? input_is_never_negative(id) : is_never_negative(layer, known);
+        known[id] = layer.as<graph::Input>() ? input_is(id) : is_never_negative(layer, known);
+    }
+    for (graph::LayerId id = 0; id < known.size(); ++id)
+        known[group_of(plan, id)] = known[group_of(plan, id)] && known[id];
+    for (graph::LayerId id = 0; id < known.size(); ++id) known[id] = known[group_of(plan, id)];
+    return known;
+}
+
+}  // namespace
+
+void declare_zero_points(graph::Plan& plan, const Settings& settings) {
+    if (!settings.activations.has_zero_points || !settings.calibration.chooses_ranges()) return;
+    const std::vector<bool> known = find_never_negative(plan, [](graph::LayerId) { return false; });
+    // With weights, a zero point folds into the bias. Between two activations it would take further sums.
+    std::vector<bool> is_barred(plan.layers.size());
+    for (const graph::Layer& layer : plan.graph.layers) {
+        if (!layer.is<graph::MatMul>()) continue;
+        for (const graph::LayerId input : layer.inputs) is_barred[group_of(plan, encoding_owner(plan, input))] = true;
+    }
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
+        graph::LayerPlan& numbers = plan.layers[id];
+        numeric::Format& format = numbers.output.format;
+        if (numbers.output_source != graph::StepSource::calibrated || is_stored(plan.graph.layers[id]) ||
+            format.kind != numeric::FormatKind::integer || format.is_block_scaled() || format.bits >= wide_bits ||
+            numbers.retries || is_barred[group_of(plan, id)] || (known[id] && numbers.may_be_unsigned)) {
+            continue;
+        }
+        numbers.has_zero_point = true;
+        numbers.may_be_unsigned = false;
+        format.zero_point = static_cast<std::int32_t>(numeric::lowest_level(format));
+    }
+}
+
+void choose_signs(graph::Plan& plan, const std::function<bool(graph::LayerId)>& input_is_never_negative) {
+    const std::vector<bool> known = find_never_negative(plan, input_is_never_negative);
+    for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
         if (plan.layers[id].may_be_unsigned) plan.layers[id].output.format.is_signed = !known[id];
     }
     pass_on_encodings(plan);
 }
 
+void inherit_encoding(graph::Plan& plan, graph::LayerId id) {
+    graph::LayerPlan& numbers = plan.layers[id];
+    numbers.output = plan.input_encoding(id);
+    if (numbers.channel_classes.size() <= 1 && numbers.output.steps.size() == 1) return;
+    std::unordered_map<std::uint32_t, double> steps;
+    for (const graph::LayerId input : plan.graph.layers[id].inputs) {
+        const graph::LayerPlan& from = plan.layers[input];
+        for (std::size_t i = 0; i < from.channel_classes.size(); ++i)
+            steps[from.channel_classes[i]] = from.output.step(i);
+    }
+    numbers.output.steps.clear();
+    for (const std::uint32_t each : numbers.channel_classes) numbers.output.steps.push_back(steps.at(each));
+}
+
 void pass_on_encodings(graph::Plan& plan) {
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
-        graph::LayerPlan& layer = plan.layers[id];
-        if (layer.output_source == graph::StepSource::inherited) layer.output = plan.input_encoding(id);
+        if (plan.layers[id].output_source == graph::StepSource::inherited) inherit_encoding(plan, id);
     }
 }
 

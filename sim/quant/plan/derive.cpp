@@ -62,18 +62,30 @@ std::vector<Int128> integer_biases(graph::Plan& plan, LayerId id, std::span<cons
 
 void derive_channels(graph::Plan& plan, LayerId id, std::span<const double> biases) {
     graph::LayerPlan& numbers = plan.layers[id];
-    const bool holds_floats = numbers.output.format.is_float();
+    const bool holds_floats = plan.computes_in_floats(id);
     const std::vector<Int128> integers = holds_floats ? std::vector<Int128>{} : integer_biases(plan, id, biases);
     numbers.channels.assign(std::max<std::size_t>(biases.size(), 1), {});
     for (std::size_t i = 0; i < numbers.channels.size(); ++i) {
         numeric::ChannelScale& channel = numbers.channels[i];
-        channel.multiplier = numeric::multiplier_for(sum_step(plan, id, i) / numbers.output.step());
+        channel.multiplier = numeric::multiplier_for(sum_step(plan, id, i) / numbers.output.step(i));
         if (i < integers.size()) channel.bias = integers[i];
         if (holds_floats && i < biases.size()) channel.float_bias = static_cast<float>(biases[i]);
     }
 }
 
+/// A norm's gains or offsets, which are `absent` if it has none, made to write each channel in its own step.
+std::vector<float> over_step_ratios(const graph::Tensor& tensor, float absent, const graph::Encoding& output) {
+    const reference::FloatView given = reference::values_or_none(tensor);
+    std::vector<float> values(given.begin(), given.end());
+    const std::vector<float> ratios = graph::step_ratios(output);
+    if (values.empty()) values.assign(ratios.size(), absent);
+    for (std::size_t i = 0; i < ratios.size(); ++i) values[i] /= ratios[i];
+    return values;
+}
+
 }  // namespace
+
+double widest_step(const graph::Encoding& encoding) { return std::ranges::max(encoding.steps); }
 
 std::vector<double> model_biases(const graph::Layer& layer) {
     if (!has_weight_matrix(layer)) return {};
@@ -98,12 +110,14 @@ void derive_numbers(graph::Plan& plan, LayerId id, std::span<const double> biase
     const auto* unary = layer.as<graph::Unary>();
     if (unary && unary->function.kind != numeric::UnaryKind::identity && !output.format.is_float()) {
         const graph::Encoding& input = plan.input_encoding(id);
-        numbers.table = numeric::tabulate(unary->function, input.format, input.step(), output.format, output.step());
+        // A function that passes steps by channel on does so in proportion, so any channel's steps serve.
+        const double step = numbers.in_requantizer ? widest_step(output) : output.step();
+        numbers.table = numeric::tabulate(unary->function, input.format, input.step(), output.format, step);
     }
     if (const auto* row = layer.as<graph::RowFunction>()) {
         const std::int64_t length = reference::split_at(layer.shape, row->axis, row->axis_count).length;
-        numbers.row = numeric::scale_row(row->kind, length, row->epsilon, reference::values_or_none(layer.weights),
-                                         reference::values_or_none(layer.bias), output.format.is_float(),
+        numbers.row = numeric::scale_row(row->kind, length, row->epsilon, over_step_ratios(layer.weights, 1, output),
+                                         over_step_ratios(layer.bias, 0, output), output.format.is_float(),
                                          plan.input_encoding(id).step(), output.step());
     }
     derive_limits(plan, id);
@@ -113,9 +127,16 @@ void derive_limits(graph::Plan& plan, LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
     graph::LayerPlan& numbers = plan.layers[id];
     numbers.clamp = layer.activation;
-    if (numbers.output.format.is_float()) return;
-    const double step = numbers.output.step();
-    numbers.clamp = numeric::clamp_in_levels(layer.activation, numbers.output.format, step);
+    if (plan.computes_in_floats(id)) return;
+    const double step = widest_step(numbers.output);
+    if (!numbers.output.format.is_float())
+        numbers.clamp = numeric::clamp_in_levels(layer.activation, numbers.output.format, step);
+    if (numbers.in_requantizer) {
+        numbers.channels.resize(plan.layers[layer.inputs[0]].channels.size());
+        const double ratio = numeric::ratio_of(numbers.table.multiplier);
+        for (std::size_t i = 0; i < numbers.channels.size(); ++i)
+            numbers.channels[i].multiplier = numeric::multiplier_for(ratio * (step / numbers.output.step(i)));
+    }
     if (!is_matrix_layer(layer)) return;
     Int128 largest_bias = 0;
     for (const numeric::ChannelScale& channel : numbers.channels) {

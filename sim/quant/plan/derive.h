@@ -6,6 +6,8 @@
 
 namespace qboard::quant {
 
+double widest_step(const graph::Encoding& encoding);
+
 /// The biases of a Conv or Dense as the model has them, one for each channel. Other layers have none.
 std::vector<double> model_biases(const graph::Layer& layer);
 

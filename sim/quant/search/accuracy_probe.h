@@ -1,45 +1,55 @@
 #pragma once
 
 #include "sim/quant/calibrate/fake_quantization.h"
+#include "sim/reference/indexing.h"
+#include "sim/reference/scoring.h"
 
 namespace qboard::quant {
 
-/// How far a classifier has moved from the float network.
+/// How far a classifier has moved from the float network. It rests on decisions and on the margins behind them, so the
+/// scale of the scores does not matter, and nor does a sigmoid or a softmax at the end.
 struct AccuracyLoss {
-    /// Points of accuracy: measured against labels, or the fall in the float network's mean probability for the class
-    /// that is predicted.
+    /// Points of accuracy lost on the samples: measured against labels, or else estimated from the changed decisions.
     double drop = 0;
-    /// The mean Kullback-Leibler divergence of the probabilities.
-    double divergence = 0;
-    double divergence_standard_error = 0;
-
-    /// The drop on other data. `drop` rests on the few samples that change class, and this on all of them. If the
-    /// margins between the top two logits have a density d near 0 and gain noise of variance v, the drop is dv/8 and
-    /// the divergence dv/4. Two standard errors allow for samples that happen to be easy.
-    double likely_bound() const { return 100 * (divergence + 2 * divergence_standard_error) / 2; }
+    /// Points likely to be lost on other data. `drop` rests on the few samples that change class, and this on all.
+    double likely_bound = 0;
+    /// The mean squared change of the margins, which ranks one rounding against another.
+    double noise = 0;
 };
 
-/// Compares variants of a network with the float network, by the classes of its first output.
+/// Compares variants of a network with the float network, by the classes of one output.
 class AccuracyProbe {
 public:
-    /// Keeps the float outputs of as many of the first `count` samples as fit in 256 MiB. `labels` may be empty.
+    /// Uses the first `count` samples. `labels` has one for each row that is scored, or none.
     AccuracyProbe(const graph::Plan& plan, const Samples& samples, std::int64_t count,
-                  std::vector<std::int64_t> labels);
+                  const reference::Scoring& scoring, std::vector<std::int64_t> labels);
+
+    /// Refuses samples that are too few to say anything of other data.
+    void require_enough_samples() const;
 
     AccuracyLoss compare(const graph::Plan& calibrated) const;
     /// On no more than `most` samples, with each layer of `plan` run by `run`.
     AccuracyLoss compare(const graph::Plan& plan, std::int64_t most, const RunLayer& run) const;
 
 private:
-    void for_each_output(const graph::Plan& plan, std::int64_t count, const RunLayer& run,
-                         const std::function<void(std::int64_t sample, Floats& output)>& use) const;
-    void to_probabilities(std::span<float> row) const;
+    /// A class, and how far its score lies above the best of the others, in logits.
+    struct Decision {
+        std::int64_t choice = 0;
+        double margin = 0;
+    };
+
+    /// Calls `use` with the scores behind each decision, in order.
+    void for_each_decision(const graph::Plan& plan, std::int64_t count, const RunLayer& run,
+                           const std::function<void(FloatView scores)>& use) const;
+    double margin_of(FloatView scores, std::int64_t choice) const;
 
     const Samples& samples_;
+    reference::Scoring scoring_;
     std::vector<std::int64_t> labels_;
-    std::size_t classes_ = 0;
-    bool gives_probabilities_ = false;
-    Batch float_probabilities_;
+    /// The scored output around its classes.
+    reference::AxisSplit classes_;
+    std::int64_t count_;
+    std::vector<Decision> float_decisions_;
 };
 
 }  // namespace qboard::quant

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "sim/quant/calibrate/calibrate.h"
@@ -17,9 +18,11 @@ namespace {
 
 using graph::LayerId;
 
-/// Sensitivity is measured once, at this width, and each bit is taken to quarter the divergence.
+/// Sensitivity is measured once, at this width, and each bit is taken to quarter the noise.
 constexpr int probe_bits = 5;
 constexpr std::int64_t probe_samples = 100;
+/// No rounding can be shown to lose nothing at all, so a start may be this far from a goal of 0.
+constexpr double least_drop = 0.05;
 /// The part of the progress bar that the probes take.
 constexpr double probing_share = 0.7;
 
@@ -29,7 +32,7 @@ struct Move {
     std::size_t position = 0;
 };
 
-/// A greedy knapsack. Each variable's narrowing is probed alone, the moves are ranked by saving over divergence, and
+/// A greedy knapsack. Each variable's narrowing is probed alone, the moves are ranked by saving over noise, and
 /// the longest prefix of that ranking whose whole plan meets the goal is found by bisection.
 class FormatSearch {
 public:
@@ -39,10 +42,13 @@ public:
           samples_(samples),
           goal_(goal),
           declared_(declare(network, settings)),
-          variables_(find_search_variables(declared_, settings, goal.narrows_activations)),
-          observations_(observe(declared_, settings, samples, {})),
-          probe_(declared_, samples, samples_to_use(settings, samples), goal.labels),
-          best_(evaluate(Positions(variables_.size()))) {}
+          variables_(find_search_variables(network, declared_, settings, goal.narrows_activations, goal.widths)),
+          observations_(observe_for_any_widths()),
+          probe_(declared_, samples, samples_to_use(settings, samples),
+                 goal.scoring ? *goal.scoring : reference::choose_scoring(network, ""), goal.labels) {
+        probe_.require_enough_samples();
+        best_ = evaluate(Positions(variables_.size()));
+    }
 
     const SearchResult& best() const { return best_; }
 
@@ -53,7 +59,7 @@ public:
         std::size_t beyond = moves.size() + 1;
         while (beyond - within > 1) {
             const std::size_t count = (within + beyond) / 2;
-            (try_moves(std::span(moves).first(count)).likely_bound() <= goal_.max_drop ? within : beyond) = count;
+            (try_moves(std::span(moves).first(count)).likely_bound <= goal_.max_drop ? within : beyond) = count;
             if (progress) progress(1 - (1 - probing_share) * std::log(beyond - within) / std::log(moves.size() + 1));
         }
         for (std::size_t back = 1; best_moves_ + back < within; back += 1 + back / 2) {
@@ -64,6 +70,11 @@ public:
 private:
     graph::Plan declared_at(const Positions& positions) const {
         return declare(network_, with_positions(settings_, variables_, positions));
+    }
+
+    /// The narrowest plan has steps by channel wherever any other has.
+    Observations observe_for_any_widths() const {
+        return observe(declared_at(positions_at(variables_, 0)), settings_, samples_, {});
     }
 
     graph::Plan calibrated_at(const Positions& positions) const {
@@ -83,14 +94,14 @@ private:
         for (const Move& move : moves) positions[move.variable] = move.position;
         SearchResult result = evaluate(positions);
         const AccuracyLoss loss = result.loss;
-        if (std::max(loss.drop, loss.likely_bound()) <= goal_.max_drop && result.cost < best_.cost) {
+        if (std::max(loss.drop, loss.likely_bound) <= goal_.max_drop && result.cost < best_.cost) {
             best_ = std::move(result);
             best_moves_ = moves.size();
         }
         return loss;
     }
 
-    /// The divergence of the float network with only this variable's tensors as `narrow` has them.
+    /// The noise of the float network with only this variable's tensors as `narrow` has them.
     double probe(const graph::Plan& narrow, const SearchVariable& variable) const {
         const auto run = [&](LayerId id, const Tensors& tensors, std::size_t count) {
             const graph::Layer& layer = narrow.graph.layers[id];
@@ -101,7 +112,7 @@ private:
             if (is_probed) round_output(narrow, id, output);
             return output;
         };
-        return std::max(probe_.compare(narrow, probe_samples, run).divergence, 1e-12);
+        return std::max(probe_.compare(narrow, probe_samples, run).noise, 1e-30);
     }
 
     /// What each position of a variable saves. Widths may pay only in pairs, as on a MAC array, so this is the mean of
@@ -121,7 +132,7 @@ private:
         return savings;
     }
 
-    /// Every worthwhile move, by falling saving for each unit of divergence.
+    /// Every worthwhile move, by falling saving for each unit of noise.
     std::vector<Move> ranked_moves(const Progress& progress) const {
         const Positions probed = positions_at(variables_, probe_bits);
         const graph::Plan narrow = calibrated_at(probed);
@@ -135,10 +146,9 @@ private:
                     uniform_costs[bits] = goal_.cost(declared_at(positions_at(variables_, bits)));
             }
             const std::vector<double> savings = savings_of(variable, uniform_costs);
-            const double divergence = probe(narrow, variables_[variable]);
+            const double noise = probe(narrow, variables_[variable]);
             const auto harm = [&](std::size_t position) {
-                return std::ldexp(divergence,
-                                  2 * (formats[probed[variable]].format.bits - formats[position].format.bits));
+                return std::ldexp(noise, 2 * (formats[probed[variable]].format.bits - formats[position].format.bits));
             };
             // Walks the lower hull of harm against saving, so that one variable's moves fall in order.
             for (std::size_t from = 0; from + 1 < formats.size();) {
@@ -172,6 +182,20 @@ private:
     std::size_t best_moves_ = 0;
 };
 
+/// The settings with formats that the hardware has: for each that it lacks, its next wider integers, or else its
+/// widest.
+Settings fitted_to(Settings settings, const std::vector<int>& widths) {
+    if (widths.empty()) return settings;
+    const std::set<int> sorted(widths.begin(), widths.end());
+    for (numeric::FormatSpec* spec : {&settings.weights.format, &settings.activations.format}) {
+        if (sorted.contains(spec->format.bits) || spec->format.is_float()) continue;
+        const auto wider = sorted.lower_bound(spec->format.bits);
+        *spec = {numeric::integer_format(wider == sorted.end() ? *sorted.rbegin() : *wider)};
+    }
+    if (!sorted.contains(wide_bits)) settings.activations.widens_operands = false;
+    return settings;
+}
+
 }  // namespace
 
 double weight_bytes(const graph::Plan& plan) {
@@ -189,24 +213,25 @@ SearchResult search_formats(const graph::Graph& network, const Settings& setting
             fmt::format("'{}' came quantized and keeps its own formats; search the float model", network.name));
     }
     if (samples.count == 0) throw io::InputError(samples.place, "there are no samples to search on; give at least one");
-    Settings wide = settings;
-    wide.weights.format = wide.activations.format = {numeric::integer_format(16)};
-    std::optional<double> first_cost;
-    double drop = 0;
-    for (const Settings* start : {&settings, &std::as_const(wide)}) {
+    const int widest = goal.widths.empty() ? wide_bits : std::ranges::max(goal.widths);
+    const Settings first = fitted_to(settings, goal.widths);
+    Settings wide = first;
+    wide.weights.format = wide.activations.format = {numeric::integer_format(widest)};
+    const double first_cost = goal.cost(declare(network, first));
+    AccuracyLoss loss;
+    for (const Settings* start : {&first, &std::as_const(wide)}) {
         FormatSearch search(network, *start, samples, goal);
-        first_cost = first_cost.value_or(search.best().cost);
-        drop = search.best().loss.drop;
-        if (drop > goal.max_drop) continue;
+        loss = search.best().loss;
+        if (std::max(loss.drop, loss.likely_bound) > std::max(goal.max_drop, least_drop)) continue;
         search.narrow(progress);
         SearchResult result = search.best();
-        result.first_cost = *first_cost;
+        result.first_cost = first_cost;
         return result;
     }
     throw io::InputError(
-        fmt::format("even int16 drops {:.3g} points on the calibration data, which is over {:g}; allow a "
-                    "larger drop, or widen the layers that have overrides",
-                    drop, goal.max_drop));
+        fmt::format("even int{} may drop {:.3g} points, which is over {:g}; allow a larger drop or wider "
+                    "formats, or widen the layers that have overrides",
+                    widest, std::max(loss.drop, loss.likely_bound), goal.max_drop));
 }
 
 }  // namespace qboard::quant

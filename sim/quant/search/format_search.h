@@ -11,12 +11,16 @@ double weight_bytes(const graph::Plan& plan);
 struct SearchGoal {
     /// In points of top-1 accuracy.
     double max_drop = 1;
-    /// One for each sample. Without them, the drop is estimated from the float network's probabilities.
+    /// The output that holds the classes. By default the network must have only one.
+    std::optional<reference::Scoring> scoring;
+    /// One for each row that is scored. Without them, the drop is estimated from the decisions that change.
     std::vector<std::int64_t> labels;
     /// What to make least. It is given declared plans.
     std::function<double(const graph::Plan&)> cost = weight_bytes;
     /// The cost depends on the widths of activations too.
     bool narrows_activations = false;
+    /// The bits that the user's hardware has. If empty, any.
+    std::vector<int> widths;
 };
 
 struct SearchResult {
@@ -31,7 +35,7 @@ struct SearchResult {
 
 /// Narrows layers, the least sensitive for what they save first, while both the drop on the samples and its likely
 /// bound stay within the goal. Layers with overrides stay as they are. If the settings themselves drop too much, it
-/// starts from int16.
+/// starts from the widest integers.
 SearchResult search_formats(const graph::Graph& network, const Settings& settings, const Samples& samples,
                             const SearchGoal& goal, const Progress& progress = {});
 

@@ -15,9 +15,11 @@ struct SearchVariable {
 /// For each variable, a position among its formats.
 using Positions = std::vector<std::size_t>;
 
-/// Leaves out what has an override, a fixed step, or a width that a rule of structure chose.
-std::vector<SearchVariable> find_search_variables(const graph::Plan& declared, const Settings& settings,
-                                                  bool includes_activations);
+/// Leaves out what has an override, a fixed step, or a width that a rule of structure chose. With `widths`, only
+/// formats of those widths count.
+std::vector<SearchVariable> find_search_variables(const graph::Graph& network, const graph::Plan& declared,
+                                                  const Settings& settings, bool includes_activations,
+                                                  std::span<const int> widths);
 
 /// Each variable at the widest of its formats that has no more than `bits`, or else at its narrowest.
 Positions positions_at(const std::vector<SearchVariable>& variables, int bits);

@@ -27,17 +27,10 @@ graph::Graph dense(const Floats& weights, const Floats& biases) {
     return graph;
 }
 
-Comparison against_floats(const graph::Graph& graph, const graph::Plan& plan, const Samples& samples) {
-    Comparison comparison;
-    for (std::int64_t i = 0; i < samples.count; ++i)
-        comparison.add(run_float(graph, samples.read(i))[0], run_plan(plan, samples.read(i))[0]);
-    return comparison;
-}
-
 TEST_CASE("steps, biases and multipliers follow from the largest magnitudes") {
     // Outputs are 255 * 0.5 + 25.5 = 153 and -255 + 1 = -254, so their step is 2.
-    const graph::Plan plan =
-        planned(dense({0.5, 0.25, -1, 0}, {25.5, 1}), settings("calibration: {method: max}"), samples_of({{255, 0}}));
+    const graph::Plan plan = planned(dense({0.5, 0.25, -1, 0}, {25.5, 1}), plain_settings("calibration: {method: max}"),
+                                     samples_of({{255, 0}}));
     CHECK(numbers_of(plan, "x.quantize").output == graph::Encoding{numeric::integer_format(8, false), {1}});
     const graph::LayerPlan& fc = numbers_of(plan, "fc");
     CHECK(fc.weights.steps == std::vector{0.5 / 127, 1.0 / 127});
@@ -101,7 +94,8 @@ TEST_CASE("degenerate tensors give finite steps and right results") {
 TEST_CASE("values that are not finite are refused") {
     CHECK_THROWS_WITH(planned(dense({1}, {0}), {}, samples_of({{1}, {NAN}})), Mentions("sample 1 holds NaN"));
     CHECK_THROWS_WITH(planned(dense({INFINITY}, {0}), {}, samples_of({{1}})), Mentions("fc") && Mentions("weights"));
-    CHECK_THROWS_WITH(planned(dense({1e30F}, {0}), {}, samples_of({{1e30F}})), Mentions("fc") && Mentions("infinity"));
+    CHECK_THROWS_WITH(planned(dense({1e30F}, {0}), plain_settings(), samples_of({{1e30F}})),
+                      Mentions("fc") && Mentions("infinity"));
 }
 
 TEST_CASE("bias correction removes the mean error of rounded weights") {
@@ -255,9 +249,10 @@ TEST_CASE("an input's outliers are clipped only if the network ignores them") {
     inputs[0][0] = 100;
     const auto clipping_point = [&](float first_weight) {
         const graph::Plan plan = planned(dense({first_weight, 1, 1, 1, 1, 1, 1, 1}, {0}), {}, samples_of(inputs));
-        return numbers_of(plan, "x.quantize").output.step() * 127;
+        const graph::Encoding& codes = numbers_of(plan, "x.quantize").output;
+        return codes.step() * static_cast<double>(numeric::highest_level(codes.format));
     };
-    CHECK(clipping_point(0) == Approx(20));
+    CHECK(clipping_point(0) == Approx(8).epsilon(0.02));
     CHECK(clipping_point(1) > 95);
 }
 
@@ -272,6 +267,10 @@ TEST_CASE("the search narrows what the goal allows, and nothing that is pinned")
     CHECK(tight.loss.drop <= 0.5);
     CHECK(tight.cost > loose.cost);
     CHECK(tight.cost < loose.first_cost);
+    CHECK(search_formats(graph, start, samples, {.max_drop = 100, .widths = {5, 8}}).cost ==
+          216 + (576 + 1280) * 5 / 8.0);
+    CHECK_THROWS_WITH(search_formats(graph, start, samples_of(std::vector(40, samples.read(0)[0])), {}),
+                      Mentions("32 different calibration samples"));
 }
 
 }  // namespace

@@ -5,8 +5,9 @@ namespace qboard::quant {
 namespace {
 
 /// Each layer as `name:format`.
-std::string formats(std::string_view net, std::string_view yaml = "{}") {
-    const graph::Plan plan = declare(network(net), settings(yaml));
+std::string formats(std::string_view net, std::string_view yaml = "{}",
+                    Settings (*read)(std::string_view) = plain_settings) {
+    const graph::Plan plan = declare(network(net), read(yaml));
     std::string text;
     for (graph::LayerId id = 0; id < plan.layers.size(); ++id) {
         text +=
@@ -19,7 +20,7 @@ graph::LayerPlan dense_of(int terms, std::string_view yaml, bool has_bias = true
     const std::string net = "{input: {shape: [" + std::to_string(terms) +
                             "]}, layers: [{name: fc, type: dense, outputs: 2, bias: " + (has_bias ? "true" : "false") +
                             "}]}";
-    return numbers_of(declare(network(net), settings(yaml)), "fc");
+    return numbers_of(declare(network(net), plain_settings(yaml)), "fc");
 }
 
 TEST_CASE("a plain CNN holds 8-bit codes throughout, unsigned where it cannot be negative") {
@@ -28,6 +29,24 @@ TEST_CASE("a plain CNN holds 8-bit codes throughout, unsigned where it cannot be
           "soft.dequantize:float32");
     CHECK_THAT(formats(small_cnn, "activations: {unsigned: false}"), !Mentions("uint8"));
     CHECK_THAT(formats(small_cnn, "{activations: {format: float32}}"), !Mentions("quantize"));
+}
+
+TEST_CASE("by default only the head is wider, unless it is handed over as codes") {
+    CHECK(formats(small_cnn, "{}", settings) ==
+          "x:float32 x.quantize:int8 c1:uint8 c2:int8 sum:uint8 pool:uint8 flat:uint8 fc:int16 soft:uint16 "
+          "soft.dequantize:float32");
+    CHECK(formats(small_cnn, "io: codes", settings) ==
+          "x:int8 c1:uint8 c2:int8 sum:uint8 pool:uint8 flat:uint8 fc:int16 soft:uint8");
+}
+
+TEST_CASE("overrides take patterns, and a later entry wins") {
+    CHECK_THAT(formats(small_cnn, "layers: {'c*': {format: int4}, c2: {format: int6}}"),
+               Mentions("c1:uint4 c2:int6 sum:uint8"));
+    CHECK_THAT(formats(small_cnn, "layers: {c2: {format: int6}, 'c[12]': {format: int4}}"),
+               Mentions("c1:uint4 c2:int4"));
+    CHECK(weight_bytes(declare(network(small_cnn), settings("layers: {'*': {weights: {format: int4}}}"))) ==
+          (216 + 576 + 1280) / 2.0);
+    CHECK_THROWS_WITH(formats(small_cnn, "layers: {'d*': {format: int4}}"), Mentions("no layer that matches 'd*'"));
 }
 
 TEST_CASE("a float32 layer is converted on the way in and out") {
@@ -89,7 +108,7 @@ TEST_CASE("a mask is known by its place in the graph, whatever its numbers") {
 
 TEST_CASE("MX is kept to tensors whose neighbours agree on an axis") {
     CHECK(formats(small_cnn, "{weights: {format: mxfp4}, activations: {format: mxfp4}}") ==
-          "x:float32 x.quantize:mxfp4 c1:mxfp4 c2:mxfp4 sum:mxfp4 pool:uint8 flat:uint8 flat.convert:mxfp4 fc:int8 "
+          "x:float32 x.quantize:int8 c1:mxfp4 c2:mxfp4 sum:mxfp4 pool:uint8 flat:uint8 flat.convert:mxfp4 fc:int8 "
           "soft:mxfp4 soft.dequantize:float32");
     const graph::Plan plan = declare(network(small_cnn), settings("weights: {format: mxfp4}"));
     // 216, 576 and 1280 weights; a scale for each filter and tap, and 4 for each of 10 outputs.

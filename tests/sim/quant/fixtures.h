@@ -4,6 +4,7 @@
 #include <random>
 
 #include "sim/import/network.h"
+#include "sim/quant/calibrate/kernels.h"
 #include "sim/quant/planner.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -18,6 +19,13 @@ inline graph::Graph network(std::string_view yaml) {
 }
 
 inline Settings settings(std::string_view yaml = "{}") { return read_settings(io::parse_yaml(yaml, "quant.yaml")); }
+
+/// One symmetric step for each activation, and an output in codes like any other tensor.
+inline Settings plain_settings(std::string_view yaml = "{}") {
+    const io::Node plain = io::parse_yaml(
+        "activations: {granularity: tensor, zero_points: false, round_once: false, precise_outputs: false}", "plain");
+    return read_settings(plain.merged(io::parse_yaml(yaml, "quant.yaml")));
+}
 
 inline Samples samples_of(const std::vector<Floats>& values) {
     return {std::ssize(values), [values](std::int64_t i) { return std::vector<Floats>{values.at(i)}; }};
@@ -39,6 +47,13 @@ inline Samples gaussian_samples(const graph::Graph& graph, int count) {
 
 inline graph::Plan planned(const graph::Graph& graph, const Settings& chosen, const Samples& samples) {
     return calibrate(declare(graph, chosen), chosen, samples);
+}
+
+inline Comparison against_floats(const graph::Graph& graph, const graph::Plan& plan, const Samples& samples) {
+    Comparison comparison;
+    for (std::int64_t i = 0; i < samples.count; ++i)
+        comparison.add(reference::run_float(graph, samples.read(i))[0], reference::run_plan(plan, samples.read(i))[0]);
+    return comparison;
 }
 
 inline graph::LayerId id_of(const graph::Graph& graph, std::string_view name) {

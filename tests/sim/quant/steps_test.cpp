@@ -102,17 +102,16 @@ TEST_CASE("least error picks the best of 41 clipping points, from values or from
     for (int i = 0; i <= 40; ++i) least = std::min(least, squared_error(format, values, widest * (0.2 + 0.02 * i)));
     CHECK(squared_error(format, values, least_error_step(format, values_of(values))) == Approx(least));
 
-    // The peak grows from part to part, so the bins merge. Magnitudes suit a symmetric format.
-    Floats magnitudes = values;
-    for (float& value : magnitudes) value = std::abs(value);
-    std::ranges::sort(magnitudes);
+    // The peak grows from part to part, so the bins merge.
+    Floats rising = values;
+    std::ranges::sort(rising, {}, [](float value) { return std::abs(value); });
     Distribution distribution;
-    for (std::size_t first = 0; first < magnitudes.size(); first += 1000)
-        distribution.add(FloatView(magnitudes).subspan(first, 1000));
+    for (std::size_t first = 0; first < rising.size(); first += 1000)
+        distribution.add(FloatView(rising).subspan(first, 1000));
     const Points points = distribution.points();
     const double step = least_error_step(format, {points.values, points.counts, distribution.range()});
-    CHECK(squared_error(format, magnitudes, step) ==
-          Approx(squared_error(format, magnitudes, least_error_step(format, values_of(magnitudes)))).epsilon(0.01));
+    CHECK(squared_error(format, rising, step) ==
+          Approx(squared_error(format, rising, least_error_step(format, values_of(rising)))).epsilon(0.01));
     CHECK(distribution.root_mean_square() == Approx(1).epsilon(0.02));
 }
 

@@ -93,7 +93,10 @@ TEST_CASE("the mapper is within 2% of exhaustive search on small layers") {
         const std::vector<std::string> settings = plausible_board(random, 4);
         INFO(fmt::format("seed {}\n{}--set {}", seed, text, fmt::join(settings, " --set ")));
         const double chosen = figure(test::row_named(test::timing_report(text, settings), "x"), "cycles");
-        const graph::Plan plan = runtime::load_workload({.network = folder.write("net.yaml", text)}).declared;
+        const graph::Plan plan =
+            runtime::load_workload({.network = folder.write("net.yaml", text),
+                                    .overrides = io::parse_overrides({"quant.activations.precise_outputs=false"})})
+                .declared;
         const double best =
             fewest_cycles(plan, 2, import::load_board("edge", io::parse_overrides(settings).board), chosen);
         REQUIRE(std::isfinite(best));

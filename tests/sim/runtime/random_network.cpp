@@ -201,8 +201,11 @@ std::vector<std::string> random_formats(Random& random) {
                                "e2m1",     "e5m2",     "auto4",    "auto6",  "auto8", "fp8_e4m3", "fp8_e5m2",
                                "fp6_e3m2", "fp6_e2m3", "fp4_e2m1", "mxint8", "mxfp8", "mxfp6",    "mxfp4"});
     };
-    return {fmt::format("quant.weights.format={}", format()), fmt::format("quant.activations.format={}", format()),
+    return {fmt::format("quant.weights.format={}", format()),
+            fmt::format("quant.activations.format={}", format()),
             fmt::format("quant.weights.granularity={}", one_of(random, {"channel", "tensor"})),
+            fmt::format("quant.io={}", one_of(random, {"float32", "float32", "codes"})),
+            fmt::format("quant.activations.precise_outputs={}", between(random, 0, 1) == 0),
             fmt::format("quant.calibration.method={}", one_of(random, {"max", "least_error", "power_of_two"}))};
 }
 

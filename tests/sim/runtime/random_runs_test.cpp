@@ -53,7 +53,8 @@ void check_accounts(const runtime::Timing& with_values, const runtime::Timing& t
               batch * graph::elements_of(layer.shape) * graph::terms_per_output(plan.graph, layer));
         // A layer may hide behind others, but only one that computes nothing can be free.
         const double energy_pj = std::accumulate(activity.energy_pj.begin(), activity.energy_pj.end(), 0.0);
-        CHECK((energy_pj > 0 || selects_elements(layer) || layer.is<graph::Input, graph::Constant, graph::Concat>()));
+        CHECK((energy_pj > 0 || plan.layers[id].in_requantizer || selects_elements(layer) ||
+               layer.is<graph::Input, graph::Constant, graph::Concat>()));
     }
 }
 

@@ -7,9 +7,11 @@
 
 namespace qboard::test {
 
-/// The report of a timing run. `network` is YAML text or a preset's name.
-inline io::Node timing_report(const std::string& network, const std::vector<std::string>& settings = {},
+/// The report of a timing run. `network` is YAML text or a preset's name. Its outputs are codes, like any other
+/// layer's, so that a lone layer is timed as it would be within a network.
+inline io::Node timing_report(const std::string& network, std::vector<std::string> settings = {},
                               const std::string& board = "edge", std::int64_t batch = 1) {
+    settings.emplace_back("quant.activations.precise_outputs=false");
     const ScratchFolder folder;
     const bool is_text = network.find(':') != std::string::npos;
     return runtime::run({.network = is_text ? folder.write("net.yaml", network).string() : network,

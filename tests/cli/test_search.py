@@ -1,0 +1,71 @@
+"""`quantize --max-drop` keeps its word on held-out data, whatever the network's head."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+
+FLOAT_CORRECT = {"resnet8_cifar10": 881, "dscnn_keywords": 819}
+
+
+def with_head(source, head, path):
+    """Saves the classifier with another ending in the place of its softmax. Its classes are the output `scores`."""
+    model = onnx.load(source)
+    graph = model.graph
+    assert graph.node[-1].op_type == "Softmax"
+    logits = graph.node.pop().input[0]
+    features = next(node for node in reversed(graph.node) if node.op_type in ("Gemm", "MatMul")).input[0]
+    constants = {"gain": 8, "offset": 40}
+    graph.initializer.extend(numpy_helper.from_array(np.float32(value), name) for name, value in constants.items())
+    endings = {
+        "sigmoid": [("Sigmoid", [logits], ["scores"])],
+        "large": [("Mul", [logits, "gain"], ["scaled"]), ("Add", ["scaled", "offset"], ["scores"])],
+        "features": [("Identity", [features], ["features"]), ("Identity", [logits], ["scores"])],
+    }
+    graph.node.extend(helper.make_node(*node) for node in endings[head])
+    names = ["features", "scores"] if head == "features" else ["scores"]
+    graph.ClearField("output")
+    graph.output.extend(helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names)
+    onnx.save(model, path)
+    return path
+
+
+@pytest.mark.parametrize("head", ["sigmoid", "large", "features"])
+@pytest.mark.parametrize("name", FLOAT_CORRECT)
+def test_a_search_loses_no_more_than_it_says(qboard, shared, name, head):
+    folder = shared / "networks" / name
+    model = with_head(folder / "model.onnx", head, qboard.folder / "model.onnx")
+    search = ["quantize", model, "--calibration", folder / "calibration_inputs.npy", "--max-drop", 1, "-o", "plan.yaml"]
+    scored = ["--scored-output", "scores"] if head == "features" else []
+    if scored:
+        assert "--scored-output" in qboard.refusal(*search)
+    qboard(*search, *scored)
+    data = ["--input", folder / "eval_inputs.npy", "--labels", folder / "eval_labels.npy"]
+    report = qboard.report(model, *data, "--quant", "plan.yaml", *scored)
+    assert report["accuracy"]["correct"] >= FLOAT_CORRECT[name] - 0.015 * report["accuracy"]["samples"]
+    assert report["weight_bytes"] < 0.8 * qboard.report(model)["weight_bytes"]
+
+
+@pytest.mark.parametrize("name", FLOAT_CORRECT)
+def test_one_calibration_sample_is_too_few(qboard, shared, name):
+    folder = shared / "networks" / name
+    one = qboard.array("one.npy", np.load(folder / "calibration_inputs.npy")[:1])
+    refusal = qboard.refusal(
+        "quantize", folder / "model.onnx", "--calibration", one, "--max-drop", 1, "-o", "plan.yaml"
+    )
+    assert "at least 32" in refusal
+
+
+def test_a_search_keeps_to_the_widths_of_the_hardware(qboard):
+    calibration = ["--calibration", qboard.demo / "calibration.npy"]
+    qboard("quantize", "fashion_cnn", *calibration, "--widths", "4,8,16", "--max-drop", 2, "-o", "plan.yaml")
+    rows = qboard.report("fashion_cnn", "--quant", "plan.yaml")["layers"]
+    widths = {row["operand_bits"]["weights"] for row in rows if row["macs"]}
+    assert 4 in widths
+    assert widths <= {4, 8}
+
+
+def test_the_summary_gives_the_share_of_macs_at_each_pair_of_widths(qboard):
+    network = qboard.network([10], "name: a, type: dense, outputs: 30", "name: b, type: dense, outputs: 30")
+    summary = qboard("run", network, "--set", "quant.layers.b.weights.format=int4")
+    assert "W4A8 for 75.0% of the MACs, W8A8 for 25.0%" in summary
