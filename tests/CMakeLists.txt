@@ -32,6 +32,7 @@ qboard_folder_test(sim/reference)
 qboard_folder_test(sim/quant qboard_import)
 qboard_folder_test(sim/report)
 qboard_folder_test(sim/runtime)
+qboard_folder_test(sim/compiler qboard_runtime)
 qboard_folder_test(sim/explore)
 
 # Cases that read other people's files.

@@ -24,7 +24,9 @@ constexpr std::uint32_t largest_scratchpad_kib = 1 << 20;
 constexpr double clear_win = 0.8;
 /// When weights are kept, the stages get one of these shares of the scratchpad. With room for all weights beside the
 /// first of them, all are kept.
-constexpr std::array working_shares{0.125, 0.25, 0.5, 0.75, 1.0};
+constexpr std::array working_shares{0.125, 0.25, 0.5, 0.75};
+/// More weights are kept even if an inference then takes this much longer, since that is what was asked for.
+constexpr double price_of_keeping = 1.1;
 
 /// Tries the choices that shape the whole schedule: the samples in a pass, and the room for kept weights.
 class Compilation {
@@ -68,14 +70,14 @@ private:
         if (all < bytes_ * (must_keep_all ? 1 : 1 - working_shares[0]) && planner.fit(bytes_ - all)) {
             return require_constants_memory(planner.finish(stopwatch_));
         }
+        // From keeping the least to keeping the most, for as long as the stages do not suffer much from it.
         double fewest = HUGE_VAL;
-        for (const double share : working_shares) {
-            if (!planner.fit(share * bytes_)) continue;
+        for (auto share = working_shares.rbegin(); share != working_shares.rend(); ++share) {
+            if (!planner.fit(*share * bytes_)) break;
             Schedule schedule = planner.finish(stopwatch_);
-            // Keeping less must be clearly faster, since it costs energy.
             const double cycles = cycles_of(schedule, schedule.pass);
-            if (cycles >= 0.98 * fewest) continue;
-            fewest = cycles;
+            if (cycles > price_of_keeping * fewest) break;
+            fewest = std::min(fewest, cycles);
             best = std::move(schedule);
         }
         return require_constants_memory(std::move(best));

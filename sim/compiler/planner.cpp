@@ -53,10 +53,10 @@ bool Planner::place(std::uint32_t bytes) {
         stage.room.size = std::min<double>(stage.room.size, used_workspace(stage));
     }
     schedule_.constants.clear();
-    list_constants(context_, schedule_);
+    list_constants(context_, schedule_, graph_);
     return allocate_scratchpad(schedule_, graph_, bytes) &&
            std::ranges::all_of(schedule_.stages, [&](const Stage& stage) { return map_stage(stage); }) &&
-           list_constants(context_, schedule_);
+           list_constants(context_, schedule_, graph_);
 }
 
 double Planner::wanted_workspace(std::size_t task) const {
@@ -80,7 +80,7 @@ bool Planner::map_stage(const Stage& stage) {
         const Task& task = schedule_.tasks[index];
         const Work work{context_, task, task.typical_region(schedule_.pass)};
         if (is_matrix_layer(work.layer())) {
-            const double share = stage.is_cascade() ? std::clamp(wanted_workspace(index), room / 2, room) : room;
+            const double share = stage.is_cascade() ? std::min(wanted_workspace(index), room) : room;
             std::optional<Mapping>& mapping = schedule_.layers[task.head()].mapping;
             mapping = mapper_.search(work, static_cast<std::uint32_t>(share));
             if (!mapping) return false;
@@ -94,7 +94,7 @@ bool Planner::map_stage(const Stage& stage) {
 
 void Planner::settle() {
     const cost::BoardConfig& board = schedule_.board();
-    list_constants(context_, schedule_);
+    list_constants(context_, schedule_, graph_);
     allocate_external_memory(context_, schedule_, graph_);
     if (board.mapper.keep_weights) keep_constants(schedule_);
     bool takes_top = false;

@@ -40,6 +40,8 @@ struct Task {
     std::vector<std::int64_t> progress;
     /// Its weights and parameters are on chip for all of its stage.
     bool holds_constants = false;
+    /// Later tasks will wait for their constants unless many are prefetched meanwhile, so it should leave them room.
+    bool spares_room = false;
     /// Roughly what its busiest unit takes for one sample, which paces prefetching.
     double unit_cycles = 0;
 
@@ -71,7 +73,8 @@ struct Stage {
 /// Bytes that the load phase writes and inference only reads: a layer's weights, or its parameters.
 struct Constants {
     graph::LayerId layer = 0;
-    /// The task that goes through them in order. A constant layer and an embedding's table have none.
+    /// The task that goes through them in order. An embedding's table has none, nor has a constant layer that several
+    /// read.
     std::optional<std::size_t> task;
     isa::Role role = isa::Role::weights;
     std::uint64_t address = 0;
@@ -152,6 +155,10 @@ struct Context {
 
 /// Whether the board holds `Layer::weights` as codes, rather than as parameters or not at all.
 bool has_stored_weights(const graph::Layer& layer);
+
+/// Whether weights load many layers ahead. On a channel shared with the inputs, a block for later would hold up a tile
+/// for now.
+inline bool prefetches_far(const cost::BoardConfig& board) { return board.mapper.prefetch && board.dma.channels > 2; }
 
 /// Whether the format controller may come back to the layer's input once the program has ended, to retry a conversion.
 bool keeps_input(const graph::Plan& plan, graph::LayerId id);

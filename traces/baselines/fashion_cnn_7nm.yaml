@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 8263
+  cycles: 8144
   dram_read_bytes: 49100
   dram_write_bytes: 824
-  energy_uj: 9.47433871
+  energy_uj: 9.44560038
   load_cycles: 33832
   weight_bytes: 43472
   area_mm2: 0.2028596
@@ -11,12 +11,12 @@ layers:
   - {name: input.quantize, cycles: 404, dram_read_bytes: 3136, dram_write_bytes: 784, energy_uj: 0.662953491}
   - {name: stem.conv, cycles: 1438, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.364644809}
   - {name: pool, cycles: 242, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0744063993}
-  - {name: block1.first.conv, cycles: 1188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622301838}
-  - {name: block1.second.conv, cycles: 1168, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622139551}
-  - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0147394237}
-  - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 0.92329992}
-  - {name: block2.first.conv, cycles: 761, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76221717}
-  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76241192}
-  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0076456009}
+  - {name: block1.first.conv, cycles: 1212, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.617588769}
+  - {name: block1.second.conv, cycles: 1237, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.622699443}
+  - {name: block1.add, cycles: 48, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0151289141}
+  - {name: down.conv, cycles: 423, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 0.914711134}
+  - {name: block2.first.conv, cycles: 609, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.74584753}
+  - {name: block2.second.conv, cycles: 790, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 1.76245249}
+  - {name: block2.add, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.00758880021}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: fc, cycles: 1714, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.65757859}

@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 9416
+  cycles: 9018
   dram_read_bytes: 48988
   dram_write_bytes: 824
-  energy_uj: 11.8553905
-  load_cycles: 39209
+  energy_uj: 11.7912041
+  load_cycles: 39593
   weight_bytes: 43472
   area_mm2: 2.515541
 layers:
@@ -15,8 +15,8 @@ layers:
   - {name: block1.second.conv, cycles: 1331, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 0.955203599}
   - {name: block1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.064519934}
   - {name: down.conv, cycles: 529, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.12360449}
-  - {name: block2.first.conv, cycles: 1213, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.10998115}
-  - {name: block2.second.conv, cycles: 785, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09383137}
-  - {name: block2.add, cycles: 34, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0335428929}
+  - {name: block2.first.conv, cycles: 702, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.04153093}
+  - {name: block2.second.conv, cycles: 922, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.09900081}
+  - {name: block2.add, cycles: 27, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0332787611}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 1737, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.90530214}
+  - {name: fc, cycles: 1720, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.90466067}

@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 40566
+  cycles: 40648
   dram_read_bytes: 49324
   dram_write_bytes: 824
-  energy_uj: 13.1653976
-  load_cycles: 60799
+  energy_uj: 13.1303072
+  load_cycles: 61065
   weight_bytes: 43472
   area_mm2: 0.595505
 layers:
@@ -14,9 +14,9 @@ layers:
   - {name: block1.first.conv, cycles: 7188, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.25381334}
   - {name: block1.second.conv, cycles: 7268, dram_read_bytes: 2464, dram_write_bytes: 0, energy_uj: 1.24577618}
   - {name: block1.add, cycles: 45, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0794684785}
-  - {name: down.conv, cycles: 3810, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.26047507}
+  - {name: down.conv, cycles: 3810, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 1.33017901}
   - {name: block2.first.conv, cycles: 7297, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.40506219}
-  - {name: block2.second.conv, cycles: 7219, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.49912876}
-  - {name: block2.add, cycles: 51, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0403706852}
+  - {name: block2.second.conv, cycles: 7266, dram_read_bytes: 9536, dram_write_bytes: 0, energy_uj: 2.39355283}
+  - {name: block2.add, cycles: 86, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0411522855}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: fc, cycles: 3330, dram_read_bytes: 15780, dram_write_bytes: 40, energy_uj: 2.84479786}

@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 2891486
+  cycles: 2864430
   dram_read_bytes: 5086465
   dram_write_bytes: 706464
-  energy_uj: 1692.71174
-  load_cycles: 1622732
+  energy_uj: 1689.46085
+  load_cycles: 1625177
   weight_bytes: 3469760
   area_mm2: 2.600861
 layers:
@@ -23,11 +23,11 @@ layers:
   - {name: stage3.0.depthwise, cycles: 116844, dram_read_bytes: 2736, dram_write_bytes: 0, energy_uj: 23.610079}
   - {name: stage3.0.project, cycles: 5236, dram_read_bytes: 4928, dram_write_bytes: 0, energy_uj: 3.95236915}
   - {name: stage3.1.expand, cycles: 6678, dram_read_bytes: 8064, dram_write_bytes: 0, energy_uj: 9.44452096}
-  - {name: stage3.1.depthwise, cycles: 168064, dram_read_bytes: 3648, dram_write_bytes: 0, energy_uj: 24.8952984}
+  - {name: stage3.1.depthwise, cycles: 153540, dram_read_bytes: 3648, dram_write_bytes: 0, energy_uj: 23.6428359}
   - {name: stage3.1.project, cycles: 6154, dram_read_bytes: 6464, dram_write_bytes: 0, energy_uj: 5.50617336}
   - {name: stage3.1.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.516159472}
   - {name: stage3.2.expand, cycles: 6678, dram_read_bytes: 8064, dram_write_bytes: 0, energy_uj: 9.44452096}
-  - {name: stage3.2.depthwise, cycles: 168064, dram_read_bytes: 3648, dram_write_bytes: 0, energy_uj: 24.8952984}
+  - {name: stage3.2.depthwise, cycles: 153540, dram_read_bytes: 3648, dram_write_bytes: 0, energy_uj: 23.6428359}
   - {name: stage3.2.project, cycles: 6154, dram_read_bytes: 6464, dram_write_bytes: 0, energy_uj: 5.50617336}
   - {name: stage3.2.add, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.516159472}
   - {name: stage4.0.expand, cycles: 6674, dram_read_bytes: 8064, dram_write_bytes: 0, energy_uj: 8.53243445}
@@ -68,9 +68,9 @@ layers:
   - {name: stage6.2.project, cycles: 8548, dram_read_bytes: 155200, dram_write_bytes: 0, energy_uj: 32.8965856}
   - {name: stage6.2.add, cycles: 69, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.369911506}
   - {name: stage7.0.expand, cycles: 8233, dram_read_bytes: 163200, dram_write_bytes: 0, energy_uj: 34.6997974}
-  - {name: stage7.0.depthwise, cycles: 48001, dram_read_bytes: 18240, dram_write_bytes: 0, energy_uj: 10.1270918}
+  - {name: stage7.0.depthwise, cycles: 47988, dram_read_bytes: 18240, dram_write_bytes: 0, energy_uj: 10.1265846}
   - {name: stage7.0.project, cycles: 15717, dram_read_bytes: 310400, dram_write_bytes: 0, energy_uj: 64.7097735}
-  - {name: head, cycles: 22658, dram_read_bytes: 422400, dram_write_bytes: 0, energy_uj: 88.8317516}
-  - {name: avgpool, cycles: 1775, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.40645149}
+  - {name: head, cycles: 22654, dram_read_bytes: 422400, dram_write_bytes: 0, energy_uj: 88.8315956}
+  - {name: avgpool, cycles: 2002, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.591628305}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 56126, dram_read_bytes: 1290000, dram_write_bytes: 4000, energy_uj: 231.52193}
+  - {name: fc, cycles: 57908, dram_read_bytes: 1290000, dram_write_bytes: 4000, energy_uj: 231.591451}

@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 234430
+  cycles: 234097
   dram_read_bytes: 12499632
   dram_write_bytes: 154528
-  energy_uj: 1004.80017
+  energy_uj: 1004.35553
   load_cycles: 3975919
   weight_bytes: 11678912
   area_mm2: 4.3874556
@@ -18,7 +18,7 @@ layers:
   - {name: layer1.1.conv2, cycles: 16950, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 27.9019438}
   - {name: layer1.1.add, cycles: 398, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.57161004}
   - {name: layer2.0.conv1, cycles: 4902, dram_read_bytes: 75008, dram_write_bytes: 0, energy_uj: 15.4249365}
-  - {name: layer2.0.conv2, cycles: 7877, dram_read_bytes: 148736, dram_write_bytes: 0, energy_uj: 28.2098795}
+  - {name: layer2.0.conv2, cycles: 7544, dram_read_bytes: 148736, dram_write_bytes: 0, energy_uj: 27.7652456}
   - {name: layer2.0.downsample, cycles: 1752, dram_read_bytes: 9472, dram_write_bytes: 0, energy_uj: 2.84834288}
   - {name: layer2.0.add, cycles: 202, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.786331513}
   - {name: layer2.1.conv1, cycles: 7944, dram_read_bytes: 148736, dram_write_bytes: 0, energy_uj: 27.8354449}

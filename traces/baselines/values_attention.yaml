@@ -1,9 +1,9 @@
 schema: 1
 totals:
-  cycles: 1738
+  cycles: 1666
   dram_read_bytes: 6040
   dram_write_bytes: 1104
-  energy_uj: 1.42282174
+  energy_uj: 1.41906726
   load_cycles: 1035
   weight_bytes: 488
   area_mm2: 2.600861
@@ -13,9 +13,9 @@ layers:
   - {name: patches, cycles: 328, dram_read_bytes: 1256, dram_write_bytes: 0, energy_uj: 0.248623969, values: xab78a392d161b0a3}
   - {name: rows, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0, values: xab78a392d161b0a3}
   - {name: tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0, values: x3489343c62a7deac}
-  - {name: norm, cycles: 70, dram_read_bytes: 64, dram_write_bytes: 0, energy_uj: 0.0199209708, values: xf3b8d2f5882f7b87}
-  - {name: query, cycles: 230, dram_read_bytes: 144, dram_write_bytes: 0, energy_uj: 0.0420290072, values: x036184c243ee2b8d}
-  - {name: norm.convert, cycles: 14, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0037332475, values: xfae88f1f7141e5be}
+  - {name: norm, cycles: 84, dram_read_bytes: 64, dram_write_bytes: 0, energy_uj: 0.0204671516, values: xf3b8d2f5882f7b87}
+  - {name: query, cycles: 138, dram_read_bytes: 144, dram_write_bytes: 0, energy_uj: 0.037494269, values: x036184c243ee2b8d}
+  - {name: norm.convert, cycles: 20, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.00396732499, values: xfae88f1f7141e5be}
   - {name: scores, cycles: 127, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 0.02181934, values: xe455e51d5514505a}
   - {name: softmax, cycles: 100, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 0.0691170653, values: x4cb625c79ad9e3ed}
   - {name: context, cycles: 122, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 0.0160981087, values: x3c0f6fd5b204471d}

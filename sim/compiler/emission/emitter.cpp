@@ -16,11 +16,7 @@ void Emitter::begin_pass() {
 }
 
 void Emitter::begin_stage(std::size_t stage, bool prefetches) {
-    // On a queue shared with the inputs, a block for later would hold up a tile for now.
-    const cost::DmaConfig& dma = schedule_.board().dma;
-    const bool has_own_queue = dma_queue(dma, isa::Direction::load, isa::Role::weights) !=
-                               dma_queue(dma, isa::Direction::load, isa::Role::input);
-    if (prefetcher_) prefetcher_->begin_stage(stage, prefetches && has_own_queue);
+    if (prefetcher_) prefetcher_->begin_stage(stage, prefetches);
 }
 
 void Emitter::barrier(bool only_activations) {

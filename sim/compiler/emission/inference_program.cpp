@@ -43,7 +43,7 @@ private:
         const bool is_apart = first.is_edge_conversion && schedule_.has_dram();
         if (is_apart || was_apart_ || !schedule_.overlaps_layers()) emitter_.barrier(mapper.prefetch && !was_apart_);
         if (!mapper.prefetch) emitter_.hold_back_constants();
-        emitter_.begin_stage(index, mapper.prefetch && !is_apart);
+        emitter_.begin_stage(index, prefetches_far(schedule_.board()) && !is_apart);
         was_apart_ = is_apart;
 
         if (!stage.is_cascade()) return run_job(stage, tasks[0], {samples});

@@ -25,6 +25,7 @@ Prefetcher::Prefetcher(const Schedule& schedule, Issue issue)
     const double bytes = latencies_in_block * rate_.latency / std::max(rate_.cycles_per_byte, 1e-9);
     block_bytes_ = std::min(bytes, schedule.board().scratchpad.bytes() / blocks_in_scratchpad);
     for (const Constants& constants : schedule.constants) {
+        if (constants.task) streamed_end_ = constants.address + constants.bytes;
         if (constants.kept_tiles == 0) continue;
         blocks_[constants.address] = {constants.offset_of(constants.kept_tiles), constants.kept_at, SIZE_MAX};
     }
@@ -34,7 +35,9 @@ Prefetcher::Prefetcher(const Schedule& schedule, Issue issue)
 void Prefetcher::move_to(std::size_t constants) {
     for (next_ = constants; !is_at_end(); ++next_) {
         next_tile_ = next_constants().kept_tiles;
-        if (next_tile_ < next_constants().tile_count() && !schedule_.layers[next_constants().layer].repeats) break;
+        if (next_tile_ < next_constants().tile_count() &&
+            !schedule_.layers[schedule_.tasks[next_constants().task.value_or(0)].head()].repeats)
+            break;
     }
 }
 
@@ -91,11 +94,12 @@ std::optional<std::uint32_t> Prefetcher::find_room(std::uint64_t bytes, std::siz
 
 bool Prefetcher::fetch_block() {
     const Constants& constants = next_constants();
-    const std::size_t stage = schedule_.stage_of(constants.task.value_or(0));
+    const std::size_t task = constants.task.value_or(0);
+    const std::size_t stage = schedule_.stage_of(task);
     const std::uint64_t offset = constants.offset_of(next_tile_);
     const std::uint64_t tile_bytes = constants.offset_of(next_tile_ + 1) - offset;
-    const std::int64_t end_tile =
-        std::min<std::int64_t>(constants.tile_count(), next_tile_ + std::max<std::int64_t>(1, block_bytes_ / tile_bytes));
+    const std::int64_t end_tile = std::min<std::int64_t>(
+        constants.tile_count(), next_tile_ + std::max<std::int64_t>(1, block_bytes_ / tile_bytes));
     const std::uint64_t bytes = constants.offset_of(end_tile) - offset;
     const std::optional<std::uint32_t> address =
         constants.held && stage == stage_ ? constants.held->address + offset : find_room(bytes, stage);
@@ -106,28 +110,28 @@ bool Prefetcher::fetch_block() {
     blocks_[constants.address + offset] = {bytes, *address, stage, memory_clock_};
     issue_(transfer_of_bytes(schedule_.constants_space(), constants.address + offset,
                              {*address, static_cast<std::uint32_t>(bytes)}, constants.role),
-           constants.layer);
+           schedule_.layers[constants.layer].task ? constants.layer : schedule_.tasks[task].head());
     next_tile_ = end_tile;
     if (next_tile_ == constants.tile_count()) move_to(next_ + 1);
     return true;
 }
 
-/// The tile at this address is needed now. Held constants up to it are fetched, and others are left to their layers.
+/// The tile at this address is needed now. Held constants up to it are fetched, and so is a constant layer if there is
+/// room, since it may be broadcast many times. Others are left to their layers.
 void Prefetcher::pass_over(std::uint64_t address) {
     while (!is_at_end() && next_constants().address + next_constants().offset_of(next_tile_) <= address) {
         is_stalled_ = false;
-        if (next_constants().held) {
-            fetch_block();
-        } else if (++next_tile_ == next_constants().tile_count()) {
-            move_to(next_ + 1);
-        }
+        const Constants& constants = next_constants();
+        const bool is_worth_a_try = runs_ahead_ && !constants.tiles && constants.role == isa::Role::weights;
+        if ((constants.held || is_worth_a_try) && fetch_block()) continue;
+        if (++next_tile_ == constants.tile_count()) move_to(next_ + 1);
     }
 }
 
 void Prefetcher::serve(isa::Transfer& transfer) {
     if (transfer.space != schedule_.constants_space()) return;
     const isa::HomeRange home = isa::home_range(transfer);
-    if (transfer.indices.size == 0 && is_constant(transfer.role)) pass_over(home.address);
+    if (home.address < streamed_end_) pass_over(home.address);
     auto block = blocks_.upper_bound(home.address);
     if (block != blocks_.begin() && home.address + home.size <= (--block)->first + block->second.bytes) {
         transfer.space = isa::Space::scratchpad;

@@ -52,6 +52,8 @@ private:
     Issue issue_;
     MemoryRate rate_;
     std::uint64_t block_bytes_;
+    /// The constants below this address belong to tasks.
+    std::uint64_t streamed_end_ = 0;
     bool runs_ahead_ = false;
     /// The next block found no room, and nothing has been freed since.
     bool is_stalled_ = false;

@@ -18,8 +18,9 @@ std::int64_t shift_bytes(const View& view) {
 }
 
 bool can_join(const Axis& outer, const Axis& inner) {
-    return outer.source < 0 && inner.source < 0 && outer.is_whole() && inner.is_whole() && !outer.is_blocked && !inner.is_blocked &&
-           outer.stride == inner.stride * inner.count && outer.shift_stride == inner.shift_stride * inner.count;
+    return outer.source < 0 && inner.source < 0 && outer.is_whole() && inner.is_whole() && !outer.is_blocked &&
+           !inner.is_blocked && outer.stride == inner.stride * inner.count &&
+           outer.shift_stride == inner.shift_stride * inner.count;
 }
 
 }  // namespace
@@ -93,6 +94,13 @@ std::uint64_t rolling_buffer_bytes(const View& home, std::int64_t elements) {
 View without_addresses(View view) {
     view.owner = view.address = view.shifts_address = view.offset = view.ring = 0;
     for (Part& part : view.parts) part.address = part.owner = part.offset = part.ring = 0;
+    return view;
+}
+
+View narrowed(View view, std::size_t axis, std::int64_t first, std::int64_t count, std::int64_t step) {
+    view.axes[axis].first = first;
+    view.axes[axis].count = count;
+    view.axes[axis].step = step;
     return view;
 }
 

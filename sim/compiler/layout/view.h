@@ -70,6 +70,9 @@ std::uint64_t rolling_buffer_bytes(const View& home, std::int64_t elements);
 /// What is left to compare when it does not matter where in its memory a view lies.
 View without_addresses(View view);
 
+/// These positions of an axis of the same tensor.
+View narrowed(View view, std::size_t axis, std::int64_t first, std::int64_t count, std::int64_t step = 1);
+
 /// These positions of an axis, as a tensor of their own.
 View sliced(View view, std::size_t axis, std::int64_t first, std::int64_t count);
 

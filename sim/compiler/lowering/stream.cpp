@@ -1,10 +1,17 @@
 #include "sim/compiler/lowering/stream.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "sim/compiler/lowering/parameters.h"
 
 namespace qboard::compiler {
+namespace {
+
+/// A smaller workspace may need all of its bytes for the smallest tiles.
+constexpr std::uint64_t least_buffered_bytes = 2048;
+
+}  // namespace
 
 isa::Operation elementwise_operation(const graph::Plan& plan, graph::LayerId id) {
     const graph::Layer& layer = plan.graph.layers[id];
@@ -99,6 +106,39 @@ void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::
         }
         job.emitter.store(views.back(), result);
     });
+}
+
+void write_in_long_runs(Job& job, const std::vector<View>& inputs, const View& output, std::size_t axis,
+                        const PieceWriter& fill) {
+    std::vector<std::size_t> order = storage_order(output);
+    const auto outermost =
+        std::ranges::find_if(order, [&](std::size_t index) { return index != 0 && output.axes[index].count > 1; });
+    if (output.space == isa::Space::scratchpad || outermost == order.end() || *outermost == axis ||
+        output.format.is_block_scaled()) {
+        return fill(job, inputs, output);
+    }
+    // Two buffers take half of the workspace, and the pieces' own tiles the rest.
+    const Axis rows = output.axes[*outermost];
+    const std::uint64_t row_bytes = rolling_buffer_bytes(output, rows.stride);
+    const std::int64_t most_rows = job.workspace.free_bytes() / 4 / row_bytes;
+    if (most_rows == 0 || job.workspace.free_bytes() < least_buffered_bytes) return fill(job, inputs, output);
+    const std::int64_t chunk = balanced(rows.count, most_rows);
+    Slots buffers = job.workspace.take(chunk * row_bytes, 2);
+    for (std::int64_t sample = 0; sample < output.axes[0].count; ++sample) {
+        for (std::int64_t first = 0; first < rows.count; first += chunk) {
+            const auto part_of = [&](const View& view) {
+                return sliced(sliced(view, 0, sample, 1), *outermost, first, std::min(chunk, rows.count - first));
+            };
+            std::vector<View> parts(inputs.size());
+            std::ranges::transform(inputs, parts.begin(), part_of);
+            const View home = part_of(output);
+            View buffer = home;
+            static_cast<Place&>(buffer) = {.space = isa::Space::scratchpad, .address = buffers.next()};
+            fill(job, parts, buffer);
+            const View stored = permuted(home, order);
+            job.emitter.store(stored, operand_at(stored, buffer.address));
+        }
+    }
 }
 
 }  // namespace qboard::compiler

@@ -113,7 +113,7 @@ double border_share(const MatrixProblem& problem, const Extents& tile, std::size
 
 TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model, const Extents& tile,
                            const TileCounts& counts, isa::Dataflow dataflow)
-    : model_(model), counts_(counts) {
+    : model_(model), counts_(counts), has_constant_weights_(problem.has_constant_weights()) {
     const Extents& extents = problem.extents();
     Box box{.count = tile};
     add_multiplies(problem, model, dataflow, box, 0, problem.repeats() / counts.steps(), multiply_);
@@ -155,6 +155,7 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     has_one_load_queue_ =
         Emitter::dma_queue(dma, Direction::load, weights_role) == Emitter::dma_queue(dma, Direction::load, Role::input);
     first_load_cycles_ = load_cycles(true, true);
+    first_input_cycles_ = load_cycles(true, false);
     input_ = scaled(input_, mean_share(extents, tile, {loop::images, loop::groups, loop::in_channels}) *
                                 border_share(problem, tile, 0, input.axes.rbegin()[3]) *
                                 border_share(problem, tile, 1, input.axes.rbegin()[2]));
@@ -170,6 +171,13 @@ TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model,
     multiply_issue_ = model.issue_cycles(problem.multiply(box, dataflow));
     transfer_issue_ = model.issue_cycles(isa::Transfer{});
     drain_issue_ = model.issue_cycles(drain) + transfer_issue_ * (1 + 2.0 * problem.fused().size());
+}
+
+void TileEstimate::assume_prefetched() {
+    scales_ = {};
+    if (!has_constant_weights_) return;
+    weights_ = {};
+    first_load_cycles_ = first_input_cycles_;
 }
 
 // On two queues the loads overlap their latencies, but still share the DRAM.

@@ -10,6 +10,9 @@ public:
     TileEstimate(MatrixProblem& problem, const cost::CostModel& model, const Extents& tile, const TileCounts& counts,
                  isa::Dataflow dataflow);
 
+    /// From now on, loads of the constants are free.
+    void assume_prefetched();
+
     /// Sets the mapping's cycles, energy and steps.
     void predict(Mapping& mapping) const;
 
@@ -36,6 +39,8 @@ private:
     double multiply_issue_ = 0;
     double transfer_issue_ = 0;
     double drain_issue_ = 0;
+    double first_input_cycles_ = 0;
+    bool has_constant_weights_;
     bool has_one_load_queue_ = false;
 };
 

@@ -21,7 +21,7 @@ inline constexpr std::array<std::uint8_t, 5> weight_loops{loop::groups, loop::ou
                                                           loop::tap_rows, loop::tap_cols};
 
 inline constexpr std::array dataflows{isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary,
- isa::Dataflow::input_stationary};
+                                      isa::Dataflow::input_stationary};
 
 /// How a Conv, Dense or MatMul is tiled. Groups are the outermost loop and the sum's terms the innermost, so partial
 /// sums never leave the accumulator.
@@ -39,6 +39,8 @@ struct Mapping {
 
     /// What the mapper expects of the layer on its own.
     double cycles = 0;
+    /// The same, if its constants have been prefetched.
+    double warm_cycles = 0;
     double compute_cycles = 0;
     double energy_pj = 0;
     double steps = 0;

@@ -144,7 +144,8 @@ MatrixDescription describe_matrix(const Work& work) {
                   .results_format = work.numbers().output.format,
                   .pin = layer.tile,
                   .has_constant_weights = !layer.is<graph::MatMul>(),
-                  .holds_constants = work.task.holds_constants};
+                  .holds_constants = work.task.holds_constants,
+                  .spares_room = work.task.spares_room};
     matrix.extents.fill(1);
     if (matrix.has_constant_weights) matrix.extents = weight_extents(layer);
     matrix.views[Matrix::input] = work.input();

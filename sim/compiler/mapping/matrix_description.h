@@ -43,6 +43,7 @@ struct MatrixDescription {
     bool has_constant_weights = false;
     /// They are on chip already, and need neither loads nor buffers.
     bool holds_constants = false;
+    bool spares_room = false;
 
     auto operator<=>(const MatrixDescription&) const = default;
 };

@@ -46,6 +46,7 @@ public:
     bool has_constant_weights() const { return matrix_.has_constant_weights; }
     bool has_tiled_weights() const { return has_tiled_weights_; }
     bool holds_constants() const { return matrix_.holds_constants; }
+    bool spares_room() const { return matrix_.spares_room; }
 
     isa::Multiply multiply(const Box& box, isa::Dataflow dataflow) const;
     isa::Requantize requantize(const Box& box) const;

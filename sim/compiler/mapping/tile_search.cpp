@@ -28,6 +28,10 @@ constexpr double least_gain = 0.001;
 /// neither can outweigh a real difference.
 constexpr double energy_weight = 0.005;
 constexpr double steps_weight = 0.004;
+/// Where weights are prefetched, a layer that seems to wait for them may not, so its array's time counts for a little
+/// more. And room that it takes is lost to later layers' weights: all of the scratchpad must gain this share.
+constexpr double warm_weight = 0.15;
+constexpr double crowding_weight = 0.08;
 
 /// The plainest mapping of a tile, which needs the least scratchpad.
 Mapping single_buffered(const Extents& tile) {
@@ -52,9 +56,11 @@ void require_smallest_tile(const Work& work) {
     const cost::BoardConfig& board = work.context.schedule.board();
     MatrixProblem problem(work);
     const char* kind = problem.pin() != graph::TilePin{} ? "pinned" : "smallest";
-    require_accumulator(work.layer(), kind, sums_of(TileSpace(problem, board.mac_array, dataflows[0]).smallest()), board);
+    require_accumulator(work.layer(), kind, sums_of(TileSpace(problem, board.mac_array, dataflows[0]).smallest()),
+                        board);
     const double needed = least_workspace_of(problem, board.mac_array);
-    if (needed > board.scratchpad.bytes()) refuse_size(work.layer(), kind, "scratchpad", needed, board.scratchpad.bytes());
+    if (needed > board.scratchpad.bytes())
+        refuse_size(work.layer(), kind, "scratchpad", needed, board.scratchpad.bytes());
 }
 
 TileSearch::TileSearch(const Work& work, std::uint32_t workspace_bytes)
@@ -77,6 +83,13 @@ void TileSearch::search() {
         best_ = earlier;
         best_score_ = earlier_score;
     }
+    if (!best_) return;
+    const TileCounts counts(problem_, best_->tile);
+    TileEstimate estimate(problem_, model_, best_->tile, counts, best_->dataflow);
+    estimate.assume_prefetched();
+    Mapping warm = *best_;
+    estimate.predict(warm);
+    best_->warm_cycles = std::min(warm.cycles, best_->cycles);
 }
 
 void TileSearch::search(const TileSpace& space) {
@@ -194,6 +207,8 @@ TileSearch::Fit TileSearch::try_tile(const Extents& tile) {
     const Fit fit = scratchpad_bytes(bytes, counts, mapping) <= room_ ? Fit::roomy : Fit::tight;
     if (!tried_.insert(tile).second) return fit;
 
+    // Held weights take no buffer, but a large tile of them is slow to arrive, and hard to find room for early.
+    held_tile_bytes_ = bytes.weights == 0 ? problem_.weights({.count = tile}, tile).tile_bytes() : 0;
     mapping.dataflow = dataflow_;
     mapping.double_buffers_sums = 2 * sums <= words_;
     const TileEstimate estimate(problem_, model_, tile, counts, dataflow_);
@@ -235,7 +250,12 @@ bool TileSearch::fit_buffers(Mapping& mapping, const TileBytes& bytes, const Til
 
 void TileSearch::consider(const Mapping& mapping) {
     if (considered_) considered_->push_back(mapping);
-    const double objective = objective_of(model_.config().mapper.objective, mapping);
+    double objective = objective_of(model_.config().mapper.objective, mapping);
+    if (model_.config().mapper.objective == cost::Objective::cycles) {
+        const double crowding = held_tile_bytes_ + (problem_.spares_room() ? mapping.workspace_bytes : 0);
+        if (problem_.spares_room()) objective += warm_weight * mapping.compute_cycles;
+        objective *= 1 + crowding_weight * crowding / model_.config().scratchpad.bytes();
+    }
     if (objective >= best_score_) return;
     // Among near ties, prefer less energy, and fewer tiles, which simulate faster.
     if (usual_energy_ == 0) usual_energy_ = std::max(mapping.energy_pj, 1.0);

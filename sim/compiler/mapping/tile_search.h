@@ -28,7 +28,6 @@ public:
     /// Searches more widely, and returns the mappings that may prove best once simulated, the likeliest first.
     std::vector<Mapping> shortlist();
 
-
 private:
     enum class Fit : std::uint8_t { none, tight, roomy };
 
@@ -48,6 +47,7 @@ private:
     double words_;
     isa::Dataflow dataflow_ = isa::Dataflow::weight_stationary;
     std::set<Extents> tried_;
+    double held_tile_bytes_ = 0;
     std::optional<Mapping> best_;
     double best_score_ = HUGE_VAL;
     /// The first mapping's energy, against which the others' is weighed.

@@ -7,7 +7,8 @@
 
 namespace qboard::compiler {
 
-bool list_constants(const Context& context, Schedule& schedule) {
+bool list_constants(const Context& context, Schedule& schedule, const TaskGraph& graph) {
+    std::vector<bool> is_listed(schedule.layers.size());
     std::vector<Constants>& list = schedule.constants;
     const std::vector<Constants> before = std::exchange(list, {});
     for (std::size_t index = 0; index < schedule.tasks.size(); ++index) {
@@ -15,6 +16,10 @@ bool list_constants(const Context& context, Schedule& schedule) {
         for (const graph::LayerId id : task.layers) {
             const std::uint64_t bytes = parameter_bytes(context.plan, id);
             if (bytes > 0) list.push_back({.layer = id, .task = index, .role = isa::Role::parameters, .bytes = bytes});
+        }
+        for (const graph::LayerId id : graph.shape(index).own_constants) {
+            list.push_back({.layer = id, .task = index, .bytes = schedule.layers[id].home.tile_bytes()});
+            is_listed[id] = true;
         }
         const graph::Layer& layer = context.layer(task.head());
         const std::optional<Mapping>& mapping = schedule.layers[task.head()].mapping;
@@ -27,7 +32,7 @@ bool list_constants(const Context& context, Schedule& schedule) {
     for (graph::LayerId id = 0; id < schedule.layers.size(); ++id) {
         const graph::Layer& layer = context.layer(id);
         const View& home = schedule.layers[id].home;
-        if (layer.is<graph::Constant>()) list.push_back({.layer = id, .bytes = home.tile_bytes()});
+        if (layer.is<graph::Constant>() && !is_listed[id]) list.push_back({.layer = id, .bytes = home.tile_bytes()});
         if (layer.is<graph::Embedding>()) {
             list.push_back(
                 {.layer = id, .bytes = isa::packed_bytes(graph::elements_of(layer.weights.shape()), home.format.bits)});

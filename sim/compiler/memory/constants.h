@@ -1,13 +1,13 @@
 #pragma once
 
-#include "sim/compiler/schedule.h"
+#include "sim/compiler/stages/task_graph.h"
 
 namespace qboard::compiler {
 
 /// Lists what the load phase writes, without addresses: each task's parameters and weights in the order of their use,
-/// and then the constant layers and embedding tables. `context` refers to `schedule`, whose products are mapped.
+/// and then the other constant layers and embedding tables. `context` refers to `schedule`, whose products are mapped.
 /// Called again after the mappings have changed, it returns whether held constants still fit their places.
-bool list_constants(const Context& context, Schedule& schedule);
+bool list_constants(const Context& context, Schedule& schedule, const TaskGraph& graph);
 
 /// Keeps constants above `Schedule::kept_from` from one inference to the next, in order and as far as they fit.
 void keep_constants(Schedule& schedule);

@@ -23,9 +23,12 @@ constexpr double impossible_byte = 1e4;
 /// The best way found to run the tasks before a cut, and its last stage.
 struct Path {
     double score = HUGE_VAL;
-    /// The reads that its tensors on chip will save, which paths to one cut must be compared with.
-    double credit = 0;
+    double warm_score = 0;
     std::vector<LayerId> on_chip;
+    double prefetched_bytes = 0;
+    /// What those two will save later. Paths to one cut must be compared with it.
+    double tensors_credit = 0;
+    double prefetch_credit = 0;
 
     std::size_t first_task = 0;
     /// 0 for a task on its own.
@@ -35,6 +38,8 @@ struct Path {
     /// The tensors that the stage sends to DRAM, and its tasks that load their constants again for each stripe.
     std::vector<LayerId> spilled;
     std::vector<std::size_t> reloading;
+
+    double rank() const { return score - tensors_credit - prefetch_credit; }
 };
 
 /// Something that a stage would like on chip, but can do without: a tensor, or a task's constants.
@@ -60,7 +65,10 @@ public:
             put(tensor, is_on_chip);
             if (is_on_chip && !graph.producer(tensor)) paths_[0].on_chip.push_back(tensor);
         }
-        for (Task& task : schedule.tasks) task = {task.layers};
+        for (std::size_t task = 0; task < graph.size(); ++task) {
+            schedule.tasks[task] = {.layers = schedule.tasks[task].layers,
+                                    .spares_room = estimate.needs_prefetch_room(task)};
+        }
     }
 
     std::optional<double> run(bool allows_cascades) {
@@ -82,12 +90,13 @@ private:
         alone_.assign(1, 0);
         waste_.assign(1, 0);
         for (std::size_t task = 0; task < graph_.size(); ++task) {
-            const double score = alone[task + 1].score - alone[task + 1].credit;
+            const double score = alone[task + 1].warm_score - alone[task + 1].tensors_credit;
             waste_.push_back(waste_.back() + std::max(0.0, score - alone_.back() - estimate_.floor_of(task)));
             alone_.push_back(score);
         }
         for (std::size_t task = 0; task < graph_.size(); ++task) {
-            if (paths_[task].on_chip == alone[task].on_chip) {
+            if (paths_[task].on_chip == alone[task].on_chip &&
+                paths_[task].prefetched_bytes == alone[task].prefetched_bytes) {
                 Path path = alone[task + 1];
                 path.score += paths_[task].score - alone[task].score;
                 keep_if_better(task + 1, std::move(path));
@@ -201,10 +210,7 @@ private:
             const bool is_last_resort = cascade == nullptr && next == optionals.end();
             if (room >= least || is_last_resort) {
                 path.workspace_bytes = std::max(room, 0.0);
-                const StageEstimate::Result result = estimate(first, cascade, path.workspace_bytes);
-                path.score = paths_[first].score + penalty + result.score;
-                consider(path, end);
-                if (result.has_room) break;
+                if (consider(path, cascade, penalty)) break;
             }
             is_complete = is_complete && next != optionals.end() && next->tensor && next->bytes > budget_ / 2;
             if (next == optionals.end()) break;
@@ -213,18 +219,6 @@ private:
         }
         empty(first, end);
         return is_complete;
-    }
-
-    StageEstimate::Result estimate(std::size_t first, const Cascade* cascade, double workspace_bytes) {
-        StageEstimate::Result result;
-        if (cascade != nullptr) {
-            result = estimate_.of_cascade(*cascade, workspace_bytes);
-            result.score *= cascade_margin;
-        } else {
-            result = workspace_bytes > 0 ? estimate_.of_task(first, workspace_bytes) : StageEstimate::Result{HUGE_VAL};
-            if (std::isinf(result.score)) result.score = impossible_byte * estimate_.bound(first).least_workspace();
-        }
-        return result;
     }
 
     /// Returns what the stage's own score does not show of the cost.
@@ -240,21 +234,40 @@ private:
         return was_made_earlier || !schedule_.has_dram() ? item.bytes * spilled_byte_ : 0;
     }
 
-    /// Completes a path from the tensors that are on chip now.
-    void consider(Path path, std::size_t end) {
+    /// Completes a path from the tensors that are on chip now. Returns whether its stage has the room that it wants.
+    bool consider(Path path, const Cascade* cascade, double penalty) {
+        const std::size_t end = cascade != nullptr ? cascade->end_task() : path.first_task + 1;
+        const Path& before = paths_[path.first_task];
+        std::optional<StageCost> cost;
+        if (cascade != nullptr) {
+            cost = estimate_.of_cascade(*cascade, path.workspace_bytes);
+        } else if (path.workspace_bytes > 0) {
+            cost = estimate_.of_task(path.first_task, path.workspace_bytes);
+        }
+        if (!cost) penalty += impossible_byte * estimate_.bound(path.first_task).least_workspace();
+        const StageCost stage = cost.value_or(StageCost{});
+        const StageScore score =
+            estimate_.score(stage, before.prefetched_bytes, path.workspace_bytes - stage.workspace_bytes);
+        if (cascade != nullptr) penalty += (cascade_margin - 1) * score.warm_score;
+        path.score = before.score + penalty + score.score;
+        path.warm_score = before.warm_score + penalty + score.warm_score;
+        path.prefetched_bytes = score.prefetched_bytes;
+        path.prefetch_credit = estimate_.score_of_prefetched(end, path.prefetched_bytes);
+
         const auto add = [&](LayerId tensor) {
             const Lifetime& lifetime = graph_.lifetime(tensor);
             if (lifetime.last < end || schedule_.layers[tensor].home.space != isa::Space::scratchpad) return;
             path.on_chip.push_back(tensor);
-            if (schedule_.has_dram()) path.credit += lifetime.bytes * spilled_byte_;
+            if (schedule_.has_dram()) path.tensors_credit += lifetime.bytes * spilled_byte_;
         };
-        std::ranges::for_each(paths_[path.first_task].on_chip, add);
+        std::ranges::for_each(before.on_chip, add);
         for (std::size_t task = path.first_task; task < end; ++task) add(graph_.result(task));
         keep_if_better(end, std::move(path));
+        return stage.has_room;
     }
 
     void keep_if_better(std::size_t end, Path path) {
-        if (path.score - path.credit < paths_[end].score - paths_[end].credit) paths_[end] = std::move(path);
+        if (path.rank() < paths_[end].rank()) paths_[end] = std::move(path);
     }
 
     void empty(std::size_t first, std::size_t end) {
@@ -315,7 +328,7 @@ private:
     double budget_;
     double spilled_byte_;
     std::vector<Path> paths_;
-    /// Up to each cut, with every task on its own: the score, and how much of it is above the tasks' floors.
+    /// Up to each cut, with every task on its own: the warm score, and how much of it is above the tasks' floors.
     std::vector<double> alone_;
     std::vector<double> waste_;
 };

@@ -26,6 +26,7 @@ StageEstimate::StageEstimate(const Context& context, const TaskGraph& graph, Map
     : context_(context),
       graph_(graph),
       mapper_(mapper),
+      striped_(graph.size()),
       dram_(context.schedule.model, isa::Space::dram),
       constants_(context.schedule.model, context.schedule.constants_space()),
       leakage_pj_per_cycle_(context.schedule.model.leakage_pj_per_cycle()) {
@@ -33,43 +34,73 @@ StageEstimate::StageEstimate(const Context& context, const TaskGraph& graph, Map
     for (std::size_t task = 0; task < graph.size(); ++task) {
         bounds_.emplace_back(Work{context, context.schedule.tasks[task], {}}, graph.shape(task));
     }
+    useful_prefetch_.resize(graph.size() + 1);
+    const double most = prefetches_far(context.schedule.board()) ? context.schedule.board().scratchpad.bytes() : 0;
+    for (std::size_t task = graph.size(); task-- > 0 && constants_.cycles_per_byte > 0;) {
+        const double busy = bounds_[task].times(static_cast<double>(context.samples), HUGE_VAL).busiest();
+        const double lacking = bounds_[task].constant_bytes() - busy / constants_.cycles_per_byte;
+        useful_prefetch_[task] = std::clamp(useful_prefetch_[task + 1] + lacking, 0.0, most);
+    }
 }
 
 // Scores must add up, so the product of cycles and energy is judged by its cycles.
 double StageEstimate::score(double cycles, double external_cycles, double energy_pj) const {
-    if (context_.schedule.board().mapper.objective == cost::Objective::energy) return energy_pj;
+    if (context_.schedule.board().mapper.objective == cost::Objective::energy) {
+        return energy_pj + cycles * leakage_pj_per_cycle_;
+    }
     return cycles + hidden_traffic_weight * external_cycles;
 }
 
-double StageEstimate::score(double unit_cycles, const Traffic& traffic, double unit_energy_pj) const {
-    const double cycles = std::max(unit_cycles, traffic.cycles);
-    return score(cycles, traffic.cycles, unit_energy_pj + traffic.energy_pj + cycles * leakage_pj_per_cycle_);
+double StageEstimate::score_of_byte(const MemoryRate& rate) const {
+    return score(exposed_share * rate.cycles_per_byte, rate.cycles_per_byte, rate.pj_per_byte);
 }
 
-double StageEstimate::score_of_spilled_byte() const {
-    return score(exposed_share * dram_.cycles_per_byte, dram_.cycles_per_byte, dram_.pj_per_byte);
+StageScore StageEstimate::score(const StageCost& cost, double prefetched_bytes, double free_bytes) const {
+    const double rate = constants_.cycles_per_byte;
+    if (!prefetches_far(context_.schedule.board()) || rate == 0) free_bytes = 0;
+    const double ready = std::min(prefetched_bytes, free_bytes);
+    const double used = std::min(ready, cost.constant_bytes);
+    const double cycles = std::max(cost.warm_cycles, cost.cold_cycles - used * rate);
+    const double idle = cycles - cost.external_cycles - (cost.constant_bytes - used) * rate;
+    return {score(cycles, cost.external_cycles, cost.energy_pj),
+            score(cost.warm_cycles, cost.external_cycles, cost.energy_pj),
+            free_bytes > 0 ? std::min(free_bytes, ready - used + std::max(0.0, idle) / rate) : 0};
 }
 
-double StageEstimate::score_of_constant_byte() const {
-    return score(exposed_share * constants_.cycles_per_byte, constants_.cycles_per_byte, constants_.pj_per_byte);
+double StageEstimate::score_of_prefetched(std::size_t task, double bytes) const {
+    return score(std::min(bytes, useful_prefetch_[task]) * constants_.cycles_per_byte, 0, 0);
 }
 
-StageEstimate::Traffic StageEstimate::activation_traffic(std::size_t task, double stripes) const {
+bool StageEstimate::needs_prefetch_room(std::size_t task) const {
+    return useful_prefetch_[task + 1] > context_.schedule.board().scratchpad.bytes() / 4.0;
+}
+
+const StageEstimate::Striped& StageEstimate::striped(std::size_t task, std::int64_t stripes) const {
+    const auto [entry, is_new] = striped_[task].try_emplace(stripes);
+    Striped& figures = entry->second;
+    if (!is_new) return figures;
+    figures.times.add(bounds_[task].times(1.0 / stripes, HUGE_VAL), 1.0 * stripes * context_.samples);
+    figures.wanted_workspace = bounds_[task].wanted_workspace(1.0 / stripes);
+    const TaskShape& shape = graph_.shape(task);
+    const std::int64_t rows = ceil_div(shape.rows, stripes);
+    for (const Read& read : shape.reads) {
+        // Each stripe reads its borders again, and all of an input that does not follow the stripes.
+        const Interval stripe = graph_.needed(task, read, {(shape.rows - rows) / 2, rows});
+        const Interval all = graph_.needed(task, read, {0, shape.rows});
+        const double passes = 1.0 * stripes * (stripe.high - stripe.low) / std::max<double>(1, all.high - all.low);
+        figures.bytes_read.push_back(read.bytes * std::max(1.0, passes) * context_.samples);
+    }
+    return figures;
+}
+
+StageEstimate::Traffic StageEstimate::activation_traffic(std::size_t task, std::int64_t stripes) const {
     const auto& layers = context_.schedule.layers;
     const TaskShape& shape = graph_.shape(task);
     Traffic traffic;
-    for (const Read& read : shape.reads) {
-        const isa::Space space = layers[read.tensor].home.space;
+    for (std::size_t index = 0; index < shape.reads.size(); ++index) {
+        const isa::Space space = layers[shape.reads[index].tensor].home.space;
         if (space == isa::Space::scratchpad) continue;
-        // Each stripe reads its borders again, and all of an input that does not follow the stripes.
-        double passes = 1;
-        if (stripes > 1) {
-            const auto rows = static_cast<std::int64_t>(std::ceil(shape.rows / stripes));
-            const Interval stripe = graph_.needed(task, read, {(shape.rows - rows) / 2, rows});
-            const Interval all = graph_.needed(task, read, {0, shape.rows});
-            passes = std::max(1.0, stripes * (stripe.high - stripe.low) / std::max<double>(1, all.high - all.low));
-        }
-        traffic.add(read.bytes * passes * context_.samples, space == isa::Space::dram ? dram_ : constants_);
+        traffic.add(striped(task, stripes).bytes_read[index], space == isa::Space::dram ? dram_ : constants_);
     }
     const View& result = layers[graph_.result(task)].home;
     if (result.space != isa::Space::scratchpad) {
@@ -78,78 +109,91 @@ StageEstimate::Traffic StageEstimate::activation_traffic(std::size_t task, doubl
     return traffic;
 }
 
-StageEstimate::Result StageEstimate::of_task(std::size_t task, double workspace_bytes) {
+std::optional<StageCost> StageEstimate::of_task(std::size_t task, double workspace_bytes) {
     const Work work{context_, context_.schedule.tasks[task]};
     const TaskBound& bound = bounds_[task];
     const auto samples = static_cast<double>(context_.samples);
-    Traffic traffic = activation_traffic(task, 1);
-    const double latency = traffic.cycles > 0 ? 2 * dram_.latency : 0;
-    traffic.add(bound.constant_bytes(), constants_);
+    const Traffic activations = activation_traffic(task, 1);
+    const double latency = activations.cycles > 0 ? 2 * dram_.latency : 0;
+    Traffic constants;
+    constants.add(bound.constant_bytes(), constants_);
     if (!is_matrix_layer(work.layer())) {
         const UnitTimes times = bound.times(samples, workspace_bytes);
-        return {score(times.busiest() + times.drain, traffic, times.energy_pj) + score(latency, 0, 0),
-                workspace_bytes >= bound.wanted_workspace(samples)};
+        const double cycles = std::max(times.busiest(), activations.cycles) + times.drain + latency;
+        const double wanted = bound.wanted_workspace(samples);
+        return StageCost{cycles,
+                         cycles + constants.cycles,
+                         bound.constant_bytes(),
+                         activations.cycles,
+                         times.energy_pj + activations.energy_pj + constants.energy_pj,
+                         std::min(wanted, workspace_bytes),
+                         workspace_bytes >= wanted};
     }
     const std::optional<Mapping> mapping = mapper_.search(work, static_cast<std::uint32_t>(workspace_bytes));
-    if (!mapping) return {HUGE_VAL};
+    if (!mapping) return std::nullopt;
     const UnitTimes times = bound.times(samples, HUGE_VAL);
-    const double floor = std::max(times.busiest(), traffic.cycles) + times.drain + latency;
-    return {score(mapping->cycles, mapping->external_cycles, mapping->energy_pj),
-            mapping->cycles <= near_bound * floor && mapping->external_cycles <= near_bound * traffic.cycles};
+    const double compulsory = activations.cycles + constants.cycles;
+    const double floor = std::max(times.busiest(), compulsory) + times.drain + latency;
+    // Weights that are loaded several times are counted as traffic that no prefetch saves.
+    const double external = std::max(activations.cycles, mapping->external_cycles - constants.cycles);
+    return StageCost{std::max(mapping->warm_cycles, mapping->cycles - constants.cycles - 2 * constants_.latency),
+                     mapping->cycles,
+                     bound.constant_bytes(),
+                     external,
+                     mapping->energy_pj - mapping->cycles * leakage_pj_per_cycle_,
+                     mapping->workspace_bytes,
+                     mapping->cycles <= near_bound * floor && mapping->external_cycles <= near_bound * compulsory};
 }
 
-double StageEstimate::wanted_workspace(const Cascade& cascade, std::size_t task) const {
-    return bounds_[task].wanted_workspace(1.0 / cascade.stripes(task));
-}
-
-// Like a layer on its own, each task is at least as slow as its constants are to load, so that a cascade gets no
-// credit for what prefetching would do anyway.
-StageEstimate::Result StageEstimate::of_cascade(const Cascade& cascade, double workspace_bytes) const {
+StageCost StageEstimate::of_cascade(const Cascade& cascade, double workspace_bytes) const {
+    StageCost cost;
     UnitTimes total;
-    Traffic traffic;
     double in_turn = 0;
+    double first_step = 0;
     double wanted = 0;
     for (std::size_t task = cascade.first_task(); task < cascade.end_task(); ++task) {
-        const auto stripes = static_cast<double>(cascade.stripes(task));
-        const double jobs = stripes * context_.samples;
-        const Traffic activations = activation_traffic(task, stripes);
-        Traffic constants;
-        constants.add(bounds_[task].constant_bytes() * (context_.schedule.tasks[task].holds_constants ? 1 : jobs),
-                      constants_);
-        UnitTimes times;
-        times.add(bounds_[task].times(1 / stripes, workspace_bytes), jobs);
-        times.array = std::max(times.array, constants.cycles);
-        if (activations.cycles > 0) times.drain += jobs * dram_.latency;
+        const TaskBound& bound = bounds_[task];
+        const std::int64_t stripes = cascade.stripes(task);
+        const double jobs = 1.0 * stripes * context_.samples;
+        const Striped& roomy = striped(task, stripes);
+        UnitTimes times = roomy.times;
+        if (workspace_bytes < roomy.wanted_workspace)
+            (times = {}).add(bound.times(1.0 / stripes, workspace_bytes), jobs);
+        Traffic traffic = activation_traffic(task, stripes);
+        if (traffic.cycles > 0) times.drain += jobs * dram_.latency;
+        if (!context_.schedule.tasks[task].holds_constants && bound.constant_bytes() > 0) {
+            traffic.add(bound.constant_bytes() * (jobs - 1), constants_);
+            times.drain += jobs * constants_.latency;
+        }
         // Loads run in order, so those of one task hide behind little but its own work.
-        in_turn += std::max(times.busiest(), activations.cycles + constants.cycles);
+        in_turn += std::max(times.busiest(), traffic.cycles);
+        first_step += times.busiest() / jobs;
         total.add(times, 1);
-        traffic.cycles += activations.cycles + constants.cycles;
-        traffic.energy_pj += activations.energy_pj + constants.energy_pj;
-        wanted = std::max(wanted, wanted_workspace(cascade, task));
+        cost.constant_bytes += bound.constant_bytes();
+        cost.external_cycles += traffic.cycles;
+        cost.energy_pj += traffic.energy_pj + times.energy_pj + bound.constant_bytes() * constants_.pj_per_byte;
+        wanted = std::max(wanted, roomy.wanted_workspace);
     }
     // Without room for two tasks' tiles, the next one cannot start early.
-    const bool has_room = workspace_bytes >= 2 * wanted;
+    cost.has_room = workspace_bytes >= 2 * wanted;
+    cost.workspace_bytes = std::min(workspace_bytes, 2 * wanted);
     double cycles = in_turn + total.drain;
-    if (cascade.lags() && has_room) cycles = total.busiest() + lost_overlap * (cycles - total.busiest());
-    return {score(cycles, traffic, total.energy_pj), has_room};
+    if (cascade.lags() && cost.has_room) cycles = total.busiest() + lost_overlap * (cycles - total.busiest());
+    cost.warm_cycles = std::max(cycles, cost.external_cycles);
+    // The first stripes need all of the constants, so only their work can hide the loads.
+    cost.cold_cycles = cost.warm_cycles + std::max(0.0, cost.constant_bytes * constants_.cycles_per_byte - first_step);
+    return cost;
 }
 
 double StageEstimate::floor_of(std::size_t task) const {
-    Traffic constants;
-    constants.add(bounds_[task].constant_bytes(), constants_);
     const UnitTimes times = bounds_[task].times(static_cast<double>(context_.samples), HUGE_VAL);
-    return score(times.array + lost_overlap * (times.busiest() - times.array), constants, times.energy_pj);
+    return score(times.array + lost_overlap * (times.busiest() - times.array), 0, times.energy_pj);
 }
 
 double StageEstimate::floor_in(const Cascade& cascade, std::size_t task) const {
-    const auto stripes = static_cast<double>(cascade.stripes(task));
-    UnitTimes times;
-    times.add(bounds_[task].times(1 / stripes, HUGE_VAL), stripes * context_.samples);
-    Traffic constants;
-    constants.add(bounds_[task].constant_bytes(), constants_);
-    const double array = std::max(times.array, constants.cycles);
-    const double in_turn = std::max(array, times.busiest()) + times.drain;
-    return score(cascade.lags() ? array + lost_overlap * (in_turn - array) : in_turn, constants, times.energy_pj);
+    const UnitTimes& times = striped(task, cascade.stripes(task)).times;
+    const double in_turn = times.busiest() + times.drain;
+    return score(cascade.lags() ? times.array + lost_overlap * (in_turn - times.array) : in_turn, 0, times.energy_pj);
 }
 
 }  // namespace qboard::compiler

@@ -37,7 +37,8 @@ void UnitTimes::add(const UnitTimes& other, double times) {
 TaskBound::TaskBound(const Work& sample, const TaskShape& shape)
     : model_(sample.context.schedule.model), elements_(1.0 * shape.rows * shape.row_elements) {
     const graph::Plan& plan = sample.context.plan;
-    moved_bytes_ = elements_ * plan.layers[sample.task.last()].output.format.bits / 8;
+    const double bytes_of_element = plan.layers[sample.task.last()].output.format.bits / 8.0;
+    moved_bytes_ = elements_ * bytes_of_element;
     for (const Read& read : shape.reads) moved_bytes_ += read.bytes;
     for (const graph::LayerId id : sample.task.layers) constant_bytes_ += parameter_bytes(plan, id);
     fixed_workspace_ = constant_bytes_;
@@ -48,8 +49,10 @@ TaskBound::TaskBound(const Work& sample, const TaskShape& shape)
     if (is_matrix_layer(sample.layer())) {
         bound_product(sample);
     } else {
-        bound_stream(sample);
+        bound_stream(sample, shape.rows > 1 ? shape.row_elements * bytes_of_element : 0);
     }
+    for (const graph::LayerId id : shape.own_constants)
+        constant_bytes_ += sample.context.schedule.layers[id].home.tile_bytes();
 }
 
 void TaskBound::add_elementwise(const Context& context, graph::LayerId id) {
@@ -82,12 +85,12 @@ void TaskBound::bound_product(const Work& sample) {
     whole_.quantizer = price.cycles * elements_ / priced_elements;
     isa::Multiply long_stream = *multiply_;
     long_stream.images = array.rows;
-    whole_.energy_pj += price.energy_pj * elements_ / priced_elements +
-                        model_.price(long_stream).energy_pj * positions_ / array.rows;
+    whole_.energy_pj +=
+        price.energy_pj * elements_ / priced_elements + model_.price(long_stream).energy_pj * positions_ / array.rows;
     for (const graph::LayerId id : fused_layers(sample)) add_elementwise(sample.context, id);
 }
 
-void TaskBound::bound_stream(const Work& sample) {
+void TaskBound::bound_stream(const Work& sample, double row_bytes) {
     const graph::Layer& layer = sample.layer();
     const graph::LayerPlan& numbers = sample.numbers();
     least_workspace_ = least_stream_bytes;
@@ -118,6 +121,8 @@ void TaskBound::bound_stream(const Work& sample) {
         add_vector(step, 1.0 * graph::elements_of(sample.context.plan.graph.input_shape(layer)) / priced_elements);
     } else if (!sample.placement().source && layer.is<graph::Take, graph::Concat>()) {
         add_vector(step, elements_ / priced_elements);
+        // Room to gather a few rows before they are stored.
+        fixed_workspace_ = 8 * row_bytes;
     } else {
         whole_.vector = moved_bytes_ * copy_cycles_per_byte_;
     }

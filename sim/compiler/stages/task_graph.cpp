@@ -1,6 +1,8 @@
 #include "sim/compiler/stages/task_graph.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 namespace qboard::compiler {
 namespace {
@@ -9,11 +11,14 @@ using graph::LayerId;
 
 /// With DRAM to fall back on, a tensor that outlives more tasks than this is not worth the room or the search.
 constexpr std::size_t longest_life_on_chip = 256;
+/// A constant layer goes on chip whole, so one above this share of the scratchpad is read tile by tile instead.
+constexpr double own_constant_share = 0.125;
 
 }  // namespace
 
 TaskGraph::TaskGraph(const Context& context) : context_(context), lifetimes_(context.plan.layers.size()) {
     for (const Task& task : context.schedule.tasks) shapes_.push_back(shape_of_task(task));
+    find_own_constants();
     find_lifetimes();
 }
 
@@ -67,6 +72,22 @@ Interval TaskGraph::needed(std::size_t task, const Read& read, Range rows) const
     const Interval offsets = offsets_of(*read.striped, positions.first, positions.count);
     if (offsets.low >= offsets.high) return {};
     return {read.rest.low + offsets.low, read.rest.high + offsets.high - 1};
+}
+
+void TaskGraph::find_own_constants() {
+    std::map<LayerId, std::set<std::size_t>> readers;
+    for (std::size_t task = 0; task < size(); ++task) {
+        for (const Read& read : shapes_[task].reads) {
+            if (context_.layer(read.tensor).is<graph::Constant>()) readers[read.tensor].insert(task);
+        }
+    }
+    const double largest = own_constant_share * context_.schedule.board().scratchpad.bytes();
+    for (const auto& entry : readers) {
+        if (entry.second.size() > 1 || context_.schedule.layers[entry.first].home.tile_bytes() > largest) continue;
+        TaskShape& shape = shapes_[*entry.second.begin()];
+        shape.own_constants.push_back(entry.first);
+        std::erase_if(shape.reads, [&](const Read& read) { return read.tensor == entry.first; });
+    }
 }
 
 void TaskGraph::find_lifetimes() {

@@ -23,6 +23,8 @@ struct TaskShape {
     std::int64_t rows = 1;
     std::int64_t row_elements = 1;
     std::vector<Read> reads;
+    /// The small constant layers that no other task reads. They go on chip as its weights do, and are not in `reads`.
+    std::vector<graph::LayerId> own_constants;
 };
 
 enum class Residence : std::uint8_t { either, external, on_chip };
@@ -57,6 +59,7 @@ public:
 private:
     TaskShape shape_of_task(const Task& task) const;
     void add_reads(TaskShape& shape, graph::LayerId reader, std::size_t index) const;
+    void find_own_constants();
     void find_lifetimes();
 
     Context context_;

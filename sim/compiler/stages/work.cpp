@@ -3,7 +3,7 @@
 namespace qboard::compiler {
 namespace {
 
-View narrowed(View view, const Region& region) {
+View within(View view, const Region& region) {
     view = sliced(std::move(view), 0, region.samples.first, region.samples.count);
     if (region.axis == 0) return view;
     return sliced(std::move(view), region.axis, region.positions.first, region.positions.count);
@@ -11,10 +11,16 @@ View narrowed(View view, const Region& region) {
 
 }  // namespace
 
-View Work::output() const { return narrowed(context.output(task.last()), region); }
+View Work::output() const { return within(context.output(task.last()), region); }
 
 View Work::input_of(graph::LayerId reader, std::size_t index) const {
-    return narrowed(context.input(reader, index), needed_region(context, reader, index, region));
+    return within(context.input(reader, index), needed_region(context, reader, index, region));
+}
+
+std::vector<View> Work::inputs() const {
+    std::vector<View> views(layer().inputs.size());
+    for (std::size_t index = 0; index < views.size(); ++index) views[index] = input(index);
+    return views;
 }
 
 Region needed_region(const Context& context, graph::LayerId id, std::size_t index, const Region& output) {

@@ -21,6 +21,7 @@ struct Work {
     /// An input of the first layer, or of any.
     View input(std::size_t index = 0) const { return input_of(id(), index); }
     View input_of(graph::LayerId reader, std::size_t index) const;
+    std::vector<View> inputs() const;
     /// Of a Conv or Pool.
     graph::Window window() const { return window_between(context.plan.graph, layer(), region); }
 };

@@ -1,4 +1,4 @@
-#include "tests/sim/runtime/random_vision_network.h"
+#include "tests/sim/compiler/random_vision_network.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

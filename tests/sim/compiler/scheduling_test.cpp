@@ -10,7 +10,7 @@
 #include "sim/reference/interpreter.h"
 #include "sim/runtime/compile.h"
 #include "sim/runtime/evaluation.h"
-#include "tests/sim/runtime/random_vision_network.h"
+#include "tests/sim/compiler/random_vision_network.h"
 #include "tests/sim/runtime/seeds.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
