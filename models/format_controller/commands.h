@@ -8,7 +8,7 @@
 namespace qboard::isa {
 
 QBOARD_CHOICES(numeric::SelectionRule, least_error, published);
-QBOARD_FIELDS(numeric::SelectionRequest, format, is_automatic, power_of_two_step, rule);
+QBOARD_FIELDS(numeric::SelectionRequest, format, is_automatic, power_of_two_step, rule, takes_sigma_from_data);
 
 /// Adds [rows][columns] floats to its statistics.
 struct Inspect {

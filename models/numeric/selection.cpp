@@ -72,10 +72,10 @@ Fit fit_mixture(double mean, double mean_square) {
     return {.uniform_share = share, .sigma = std::sqrt((mean_square - share / 3) / (1 - share)), .is_mixture = true};
 }
 
-Fit better_fit(const Histogram& histogram, SelectionRule rule) {
+Fit better_fit(const Histogram& histogram, const SelectionRequest& request) {
     Fit mixture = fit_mixture(histogram.mean, histogram.mean_square);
     const Fit gaussian{.uniform_share = 0, .sigma = std::sqrt(histogram.mean_square)};
-    if (rule == SelectionRule::published) mixture.sigma = gaussian.sigma;
+    if (request.rule == SelectionRule::published && request.takes_sigma_from_data) mixture.sigma = gaussian.sigma;
     const double mixture_distance = distance(mixture, histogram);
     const double gaussian_distance = distance(gaussian, histogram);
     Fit fit = mixture_distance < gaussian_distance ? mixture : gaussian;
@@ -141,7 +141,7 @@ Selection select_format(const Statistics& statistics, const SelectionRequest& re
     if (peak < 0x1p-126 || peak >= 0x1p128) return with(minifloat_format(bits, 0));
 
     const Histogram histogram = live_histogram(statistics, peak);
-    const Fit fit = better_fit(histogram, request.rule);
+    const Fit fit = better_fit(histogram, request);
     const auto predict = [&](const Format& format) {
         Selection selection = with(format);
         selection.fit = fit;

@@ -47,6 +47,8 @@ struct SelectionRequest {
     /// Choose the smallest power-of-two step that saturates nothing.
     bool power_of_two_step = false;
     SelectionRule rule = SelectionRule::least_error;
+    /// Under `published`. If false, as in a record that ends before this field, the mixture keeps its fitted sigma.
+    bool takes_sigma_from_data = true;
 };
 
 /// Magnitudes as `uniform_share` of Uniform(-a, a) and the rest Normal(0, sigma), in units of the peak a.

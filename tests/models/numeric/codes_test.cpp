@@ -209,6 +209,16 @@ TEST_CASE("The mixture fit of a cubic ramp") {
     CHECK(selection.predicted_sqnr_db - selection.conventional_sqnr_db == Approx(53.21 - 40.63).margin(0.02));
 }
 
+TEST_CASE("A record of the published rule without its later field keeps the fitted sigma") {
+    std::vector<float> values(64);
+    for (int i = 0; i < 64; ++i) values[i] = static_cast<float>(std::pow((i + 0.5) / 64, 3));
+    SelectionRequest request{.format = integer_format(8), .is_automatic = true, .rule = SelectionRule::published};
+    // The root of the mean square, 0.15446.
+    CHECK(select_format(statistics_of(values), request).fit.sigma == Approx(0.39301).margin(1e-4));
+    request.takes_sigma_from_data = false;
+    CHECK(select_format(statistics_of(values), request).fit.sigma == Approx(0.08881).margin(1e-5));
+}
+
 TEST_CASE("The chosen format is within 0.1 dB of exhaustive search") {
     std::mt19937 random(3);
     const auto draw = [&](int family) {
