@@ -96,7 +96,7 @@ Pass<Word> load_columns(Columns columns, bool normalizes = false) {
         const auto [mantissa, shift] = columns[i].multiplier;
         const int room = room_above(mantissa);
         negated_biases[i] = static_cast<Word>(-columns[i].bias);
-        mantissas[i] = static_cast<Word>(mantissa << room);
+        mantissas[i] = static_cast<Word>(std::uint64_t{mantissa} << room);
         shifts[i] = shifts_only ? shift - std::countr_zero(mantissa) : shift + room - (is_half ? 32 : 0);
         if (is_half_sum && !normalizes) shifts[i] = std::min<Word>(shifts[i], 32);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/numeric/convert.h"
 #include "sim/quant/calibrate/kernels.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/quant/plan/derive.h"
@@ -14,14 +15,12 @@ namespace qboard::quant {
 namespace {
 
 void round_blocks(const numeric::Format& format, double step, std::span<float> line) {
-    const int element_exponent = std::ilogb(static_cast<double>(numeric::highest_level(format)));
     for (std::size_t first = 0; first < line.size(); first += numeric::block_size) {
         const std::span<float> block =
             line.subspan(first, std::min<std::size_t>(numeric::block_size, line.size() - first));
         const double peak = range_of(block).peak() / step;
         if (!(peak > 0)) continue;
-        const int shift =
-            std::clamp<int>(std::ilogb(std::min(peak, 0x1p100)) - element_exponent, 0, format.scale.limit);
+        const int shift = numeric::choose_scale(format, numeric::exact_level(peak, {}));
         round_to_grid({format, std::ldexp(step, shift)}, block, block);
     }
 }
