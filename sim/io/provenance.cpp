@@ -91,9 +91,8 @@ bool is_written_by_qboard(const fs::path& path, FileKind kind) {
         case FileKind::weights:
             return is_our_safetensors(text);
         case FileKind::baseline:
-            // Baselines are kept in git, where updating them is the way to settle a merge conflict.
-            return (has_line(text, "schema: ") && has_line(text, "totals:") && has_line(text, "layers:")) ||
-                   has_line(text, "<<<<<<< ");
+            // By its keys and not by parsing, since updating a baseline is the way to settle a merge conflict in it.
+            return has_line(text, "schema: ") && has_line(text, "totals:") && has_line(text, "layers:");
         case FileKind::junit:
             return text.starts_with("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites tests=\"") &&
                    has_line(text, "  <testsuite name=\"") && !holds(text, " timestamp=\"");

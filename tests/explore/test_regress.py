@@ -71,7 +71,13 @@ def test_only_a_newer_baseline_stops_an_update(qboard):
     for options in ([], ["--update"]):
         assert "schema 2" in regress(qboard, [CASE], *options, status=2)
     assert path.read_text() == "schema: 2"
-    path.write_text("<<<<<<< ours\n{")
+    path.unlink()
+    regress(qboard, [CASE], "--update")
+    conflict = "<<<<<<< ours\n%s=======\n{\n>>>>>>> theirs\n"
+    baseline = path.read_text()
+    path.write_text(conflict % "mine: 1\n")
+    assert "in the way" in regress(qboard, [CASE], "--update", status=2)
+    path.write_text(conflict % baseline)
     assert "small.yaml" in regress(qboard, [CASE], status=2)
     regress(qboard, [CASE], "--update")
     regress(qboard, [CASE])
