@@ -68,7 +68,7 @@ void Builder::fix_output(LayerId id, Encoding encoding) {
     check_settings(graph_.layers[id]);
 }
 
-Graph Builder::finish(std::vector<Output> outputs) && {
+Graph Builder::finish(std::vector<Output> outputs, bool for_version1_plan) && {
     if (outputs.empty())
         throw io::InputError(fmt::format("network {} has no output; give it one", io::in_quotes(graph_.name)));
     UniqueNames output_names;
@@ -77,7 +77,7 @@ Graph Builder::finish(std::vector<Output> outputs) && {
             output_names.take(output.name.empty() ? graph_.layers[output.layer].name : io::valid_utf8(output.name));
     }
     graph_.outputs = std::move(outputs);
-    return fold(std::move(graph_), names_);
+    return fold(std::move(graph_), names_, for_version1_plan);
 }
 
 }  // namespace qboard::graph

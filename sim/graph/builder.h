@@ -25,7 +25,7 @@ public:
 
     /// Drops what no output needs (but no Input), and folds layers into their neighbours where that keeps the values.
     /// Inputs come first in the result. Building and finishing that result again changes nothing.
-    Graph finish(std::vector<Output> outputs) &&;
+    Graph finish(std::vector<Output> outputs, bool for_version1_plan = false) &&;
 
 private:
     Graph graph_;

@@ -68,6 +68,8 @@ struct Output {
     LayerId layer = 0;
     /// As `Input::runs`.
     std::int64_t runs = 1;
+    /// With several runs, the axis that grows with the samples, counted from the end.
+    std::int64_t growing_axis = -1;
 };
 
 /// Layers come after their inputs, have unique names, and all lead to an output.

@@ -16,6 +16,8 @@ struct Input {
     bool holds_indices = false;
     /// The input's file is [runs][samples][the rest]. Above 1, the model has its batch on an inner axis.
     std::int64_t runs = 1;
+    /// The model computes on it in float64, so its results may need digits that the board's floats lack.
+    bool is_float64 = false;
 };
 
 /// `Layer::weights`, the same for every sample.

@@ -26,7 +26,7 @@ graph::Graph load_network(const std::string& file_or_preset, const NetworkOption
     }
     if (is_topology(path)) return read_topology(io::MappedFile(path).text(), path, options);
     if (extension == ".yaml" || extension == ".yml" || extension == ".json")
-        return read_yaml_network(io::read_yaml(path), path.stem());
+        return read_yaml_network(io::read_yaml(path), path.stem(), options.for_version1_plan);
     throw io::InputError(io::place_of(path),
                          "this is not a kind of network file; give a .yaml, .onnx or SCALE-Sim .csv file");
 }

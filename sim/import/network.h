@@ -16,7 +16,7 @@ struct NetworkOptions {
     std::map<std::string, graph::Shape> data_shapes;
     /// The board's SCALE-Sim configuration turns sparsity on, so a topology's ratios other than 1:1 are refused.
     bool uses_sparsity = false;
-    /// Reads an ONNX model into the layers that a plan of version 1 has numbers for. See `onnx/version1.h`.
+    /// Reads a network into the layers that a plan of version 1 has numbers for. See `onnx/version1.h`.
     bool for_version1_plan = false;
 };
 

@@ -10,6 +10,7 @@
 #include "sim/graph/integers.h"
 #include "sim/graph/samples.h"
 #include "sim/io/text.h"
+#include "sim/runtime/float64_inputs.h"
 
 namespace qboard::runtime {
 namespace {
@@ -66,7 +67,8 @@ struct Source {
     std::int64_t rows() const { return file.elements() / (elements / rows_per_sample); }
     std::int64_t count() const { return (rows() + rows_per_sample - 1) / rows_per_sample; }
 
-    void read(std::int64_t index, std::span<float> sample) const {
+    template <class Number>
+    void read(std::int64_t index, std::span<Number> sample) const {
         const std::int64_t length = elements / runs;
         for (std::int64_t done = 0; done < elements;) {
             const std::int64_t first = ((done / length * count() + index) * length + done % length) % file.elements();
@@ -161,18 +163,19 @@ std::vector<std::string> match_files(const graph::Graph& graph, const std::vecto
 }  // namespace
 
 void Dataset::keep_first(std::int64_t count) {
-    if (is_bare) return;
     rows = std::min(rows, count);
     samples.count = (rows + rows_per_sample - 1) / rows_per_sample;
 }
 
 Shape Dataset::file_shape(const graph::Graph& graph, const graph::Output& output) const {
     Shape shape = graph.layers[output.layer].shape;
-    if (is_bare) return shape;
-    if (output.runs > 1) return with_samples(shape, output.runs, samples.count);
-    if (rows_per_sample > 1) {
+    if (output.runs > 1) {
+        // A batch of 1 may have lost the axis to a squeeze.
+        shape[std::clamp<std::int64_t>(std::ssize(shape) + output.growing_axis, 0, std::ssize(shape) - 1)] *=
+            samples.count;
+    } else if (rows_per_sample > 1) {
         shape[0] = shape[0] / rows_per_sample * rows;
-    } else {
+    } else if (!is_bare) {
         shape.insert(shape.begin(), samples.count);
     }
     return shape;
@@ -195,10 +198,17 @@ Dataset open_dataset(const graph::Graph& graph, const std::vector<std::string>& 
     graph::require_exact_integers(graph, bounds);
     const auto read = [sources](std::int64_t index) {
         std::vector<reference::Floats> sample;
-        for (const Source& source : sources) source.read(index, sample.emplace_back(source.elements));
+        for (const Source& source : sources) source.read(index, std::span(sample.emplace_back(source.elements)));
         return sample;
     };
-    return {.samples = {.count = sources[0].count(), .read = read, .place = io::place_of(paths[0])},
+    const quant::Samples samples{.count = sources[0].count(), .read = read, .place = io::place_of(paths[0])};
+    for (std::size_t index = 0; index < sources.size(); ++index) {
+        const Source& source = sources[index];
+        if (!graph.layers[inputs[index]].as<graph::Input>()->is_float64 || !source.file.needs_double()) continue;
+        require_enough_digits(graph, samples, index, io::place_of(paths[index]),
+                              [&](std::int64_t sample, std::span<double> values) { source.read(sample, values); });
+    }
+    return {.samples = samples,
             .is_bare = std::ranges::any_of(sources, &Source::is_bare),
             .rows_per_sample = sources[0].rows_per_sample,
             .rows = sources[0].rows()};

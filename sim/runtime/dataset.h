@@ -11,8 +11,8 @@ struct Dataset {
     quant::Samples samples;
     /// A file holds one sample and no axis for samples, so the outputs get none either.
     bool is_bare = false;
-    /// A model may fix its batch, and keep the rows of that batch apart. A sample is then one batch, and a file may hold
-    /// any number of rows: its first rows fill up the last batch.
+    /// A model may fix its batch, and keep the rows of that batch apart. A sample is then one batch, and a file may
+    /// hold any number of rows: its first rows fill up the last batch.
     std::int64_t rows_per_sample = 1;
     std::int64_t rows = samples.count;
 
@@ -23,7 +23,7 @@ struct Dataset {
 };
 
 /// Opens one `.npy` file for each of the network's inputs, given as `FILE` or `NAME=FILE`. Refuses values that an
-/// input's integer type does not hold, and integers too large for the network to compute with exactly.
+/// input's integer type does not hold, and numbers with more digits than the board can compute with.
 Dataset open_dataset(const graph::Graph& graph, const std::vector<std::string>& files, std::string_view option);
 
 /// Seeded, nearly normal values of deviation 1, or zeros and ones for inputs of whole numbers.

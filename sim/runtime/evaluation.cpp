@@ -146,7 +146,8 @@ RunData open_data(const Workload& workload, const RunOptions& options) {
         data.labels.emplace(options.labels, by_row ? data.inputs.rows : 1, network, options.scored_output,
                             by_row ? data.inputs.rows_per_sample : 1);
     }
-    if (options.samples) data.inputs.keep_first(*options.samples);
+    if (options.samples && (!data.labels || data.labels->scoring().rows == data.inputs.rows_per_sample))
+        data.inputs.keep_first(*options.samples);
     if (!options.calibration.empty()) {
         data.calibration = open_dataset(network, options.calibration, "--calibration").samples;
         data.calibration_source = "file";

@@ -42,7 +42,7 @@ graph::Graph load_network(const RunOptions& options, bool for_version1_plan) {
 Workload load_workload(graph::Graph network, const RunOptions& options) {
     Workload workload{.network = std::move(network),
                       .settings = quant::load_settings(options.quant, options.overrides.quant)};
-    if (workload.settings.plan_version == 1 && import::is_onnx(options.network))
+    if (workload.settings.plan_version == 1)
         workload.network = network_of_version1_plan(workload.network, workload.settings, options);
     // SCALE-Sim knows no floats, so a topology's layers read and write codes.
     if (import::is_topology(options.network) && !workload.settings.saved_plan && !sets_io(options))

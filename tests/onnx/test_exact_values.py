@@ -67,6 +67,59 @@ def test_large_integers_may_be_clipped_compared_or_cast(qboard, nodes):
     check_whole(qboard, model_of(LARGE % nodes), TIMES, tolerance=1e-7)
 
 
+DOUBLES = """(%s[N,2] x) => (y) <double big = {1700000000}, double place = {48.8566}, double scale = {1e-9},
+    int64[2] swap = {1,0}> { d = Cast<to=11>(x) %s }"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "nodes", "x"),
+    [
+        ("int64", "y = Sub(d, big)", TIMES["x"]),
+        ("double", "y = Greater(d, big)", TIMES["x"] + 0.5),
+        ("double", "z = Gather<axis=1>(d, swap) y = Sub(d, z)", TIMES["x"] + 0.5),
+        ("double", "y = Sub(d, place)", np.array([[48.856601, 48.856612]])),
+    ],
+)
+def test_float64_is_refused_where_its_last_digits_decide(qboard, kind, nodes, x):
+    model = model_of(DOUBLES % (kind, nodes))
+    message = "reads input 'x' as float64, and output 'y' depends on digits"
+    with pytest.raises(qboard.Refused, match=message):
+        qboard.run(model, {"x": x})
+    qboard.call("import", qboard.save(model), "--dim", "N=1", "-o", qboard.folder / "net.yaml")
+    with pytest.raises(qboard.Refused, match=message):
+        qboard.run(qboard.folder / "net.yaml", {"x": x})
+
+
+@pytest.mark.parametrize(
+    ("kind", "nodes", "x"),
+    [
+        ("int64", "y = Mul(d, scale)", TIMES["x"]),
+        ("double", "y = Sub(d, big)", np.array([[1.9e9 + 1, 2e8 + 1]])),
+        ("double", "s = Sub(d, place) y = Softmax(s)", np.random.default_rng(3).normal(size=(40, 2))),
+    ],
+)
+def test_other_float64_models_run(qboard, kind, nodes, x):
+    check_whole(qboard, model_of(DOUBLES % (kind, nodes)), {"x": x})
+
+
+CLASS_MASKS = {
+    "only_offset": "h = MatMul(x, w1) z = Add(h, mask) y = Softmax(z)",
+    "in_the_bias": "z = Gemm(x, w1, mask) y = Softmax(z)",
+    "second_offset": "h = Gemm(x, w1, w2) z = Add(h, mask) l = LogSoftmax(z) y = Exp(l)",
+    "convolution": """i = Reshape(x, image) k = Reshape(w1, kernel) h = Conv(i, k) m = Reshape(mask, channels)
+        z = Add(h, m) y = Softmax<axis=1>(z)""",
+}
+
+
+@pytest.mark.parametrize("value", [-100, -9999, -1e9])
+@pytest.mark.parametrize("name", CLASS_MASKS)
+def test_a_class_mask_of_any_size_does_not_set_the_step(qboard, name, value):
+    model = model_of(f"""(float[N,8] x, float[8,4] w1, float[4] w2) => (y) <float[4] mask = {{0,{value},0,0}},
+        int64[4] image = {{-1,8,1,1}}, int64[4] kernel = {{4,8,1,1}}, int64[3] channels = {{4,1,1}}>
+        {{ {CLASS_MASKS[name]} }}""")
+    check_whole(qboard, model, {"x": normal(30, 8)}, quant="int8", tolerance=0.02)
+
+
 @pytest.mark.parametrize(
     ("kind", "value"),
     [("bool", 255), ("bool", 0.5), ("uint8", 0.4), ("uint8", -1), ("uint8", 256), ("int8", 200), ("int64", np.nan)],

@@ -79,6 +79,9 @@ APART = {
         n = Shape<end=1>(x) s = Concat<axis=0>(n, rest) t = Expand(w, s) c = Concat<axis=1>(t, x)
         y = Softmax<axis=1>(c) }""",
     "transposed_output": "(float[N,4,6] x) => (float[4,N,6] y) { y = Transpose<perm=[1,0,2]>(x) }",
+    "stacked": "(float[N,4,6] x) => (float[?,4,6] y) { y = Concat<axis=0>(x, x) }",
+    "merged_with_steps": """(float[N,4,6] x) => (float[?,6] y) <int64[2] rows = {-1,6}> {
+        r = Relu(x) t = Transpose<perm=[1,0,2]>(r) y = Reshape(t, rows) }""",
     "picked_from_flat": """(float[N,4,6] x) => (float[N] y) <int64 zero = {0}, int64 step = {24}, int64 third = {2},
         int64[1] all = {-1}> { f = Reshape(x, all) n = Size(x) r = Range(third, n, step) y = Gather(f, r) }""",
 }
@@ -118,6 +121,9 @@ def test_a_fixed_batch_takes_any_number_of_samples_and_labels(qboard, tmp_path, 
     np.testing.assert_allclose(outputs[0], wanted, atol=1e-5)
     accuracy = report_of(qboard)["accuracy"]
     assert (accuracy["correct"], accuracy["samples"]) == (count - 3, count)
+    outputs = qboard.run(model_of(text % 32), {"x": x}, "--labels", tmp_path / "labels.npy", "--samples", 2)
+    np.testing.assert_allclose(outputs[0], wanted[:2], atol=1e-5)
+    assert report_of(qboard)["accuracy"]["samples"] == 2
 
 
 def test_a_fixed_axis_whose_rows_meet_is_no_batch(qboard):

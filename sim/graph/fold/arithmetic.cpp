@@ -142,7 +142,29 @@ bool rescale(Layer& layer, const UnaryFunction& affine) {
     return true;
 }
 
+/// In a bias, a mask would take up the whole range of the layer's codes. A product has one bias, so a second offset on
+/// the way to a softmax is taken for a mask. No structure tells a first one from a bias, so it folds unless it is huge.
+bool stays_out_of_bias(const Rewriter& graph, const Layer& product, const Tensor& offset) {
+    const bool is_before_softmax = graph.may_apply_mask() && !product.fixed_weights;
+    if (is_before_softmax && product.bias) return true;
+    return (is_before_softmax || product.is<Dense>()) && holds_mask_values(offset);
+}
+
 }  // namespace
+
+std::vector<bool> find_scores(const Graph& graph) {
+    std::vector<bool> is_score(graph.layers.size());
+    for (LayerId id = graph.layers.size(); id-- > 0;) {
+        const Layer& layer = graph.layers[id];
+        const auto* row = layer.as<RowFunction>();
+        const auto* binary = layer.as<Binary>();
+        const bool passes_on = layer.is<Reshape, Transpose>() || function_of(layer, UnaryKind::affine) != nullptr ||
+                               (binary != nullptr && (binary->kind == BinaryKind::add || is_scaling(binary->kind)));
+        if ((row == nullptr || numeric::is_norm(row->kind)) && !(passes_on && is_score[id])) continue;
+        for (const LayerId input : layer.inputs) is_score[input] = true;
+    }
+    return is_score;
+}
 
 Rewritten fold_clamp(Rewriter& graph, Layer& layer) {
     if (function_of(layer, UnaryKind::identity) == nullptr) return std::nullopt;
@@ -212,8 +234,7 @@ Rewritten fold_channel_operand(Rewriter& graph, Layer& layer) {
     if (!is_linear || (is_scaling(kind) && producer.fixed_weights)) return std::nullopt;
     // A finite number would have become an affine function.
     if (is_scaling(kind) && elements_of(shape) == 1 && constant.weights.has_values()) return std::nullopt;
-    // In a bias, a mask would take up the whole range of the layer's codes.
-    if (producer.is<Dense>() && !is_scaling(kind) && holds_mask_values(constant.weights)) return std::nullopt;
+    if (!is_scaling(kind) && stays_out_of_bias(graph, producer, constant.weights)) return std::nullopt;
     apply_step(producer, {kind, is_scaling(kind) ? checked_factors(layer, constant.weights) : constant.weights});
     graph.release(layer.inputs[*side]);
     return absorb(graph, id, layer);

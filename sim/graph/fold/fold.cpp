@@ -33,6 +33,7 @@ void prune(Graph& graph) {
 
 bool Rewriter::rewrite(Graph& graph) {
     const std::vector<bool> paths = find_paths_to_transposes(graph);
+    const std::vector<bool> scores = find_scores(graph);
     std::vector<std::size_t> uses(graph.layers.size());
     std::vector<bool> outputs(graph.layers.size());
     for (const Layer& layer : graph.layers) {
@@ -48,6 +49,7 @@ bool Rewriter::rewrite(Graph& graph) {
         for (LayerId& input : graph.layers[id].inputs) input = new_ids[input];
         is_output_ = outputs[id];
         leads_to_transpose_ = paths[id];
+        may_apply_mask_ = scores[id] && !for_version1_plan_;
         new_ids.push_back(emit(std::move(graph.layers[id])));
         uses_[new_ids.back()] += uses[id] - 1;
     }
@@ -85,10 +87,10 @@ std::string Rewriter::successor_name(LayerId id) {
     return uses_[id] == 1 ? layers_[id].name : new_name(layers_[id].name);
 }
 
-Graph fold(Graph graph, UniqueNames& names) {
+Graph fold(Graph graph, UniqueNames& names, bool for_version1_plan) {
     do {
         prune(graph);
-    } while (Rewriter(names).rewrite(graph));
+    } while (Rewriter(names, for_version1_plan).rewrite(graph));
     return graph;
 }
 

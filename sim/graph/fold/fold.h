@@ -5,7 +5,8 @@
 
 namespace qboard::graph {
 
-/// Simplifies a graph until no rule applies. `names` holds those of its layers.
-Graph fold(Graph graph, UniqueNames& names);
+/// Simplifies a graph until no rule applies. `names` holds those of its layers. A plan of version 1 has numbers
+/// for layers into which masks were folded too.
+Graph fold(Graph graph, UniqueNames& names, bool for_version1_plan);
 
 }  // namespace qboard::graph

@@ -13,7 +13,7 @@ namespace qboard::graph {
 /// result back.
 class Rewriter {
 public:
-    explicit Rewriter(UniqueNames& names) : names_(names) {}
+    Rewriter(UniqueNames& names, bool for_version1_plan) : names_(names), for_version1_plan_(for_version1_plan) {}
 
     /// Whether any rule applied.
     bool rewrite(Graph& graph);
@@ -24,6 +24,8 @@ public:
     bool is_output() const { return is_output_; }
     /// A transposition of the layer on offer would vanish in a later one.
     bool leads_to_transpose() const { return leads_to_transpose_; }
+    /// A softmax reads the layer on offer, so an offset there may hide some of its scores.
+    bool may_apply_mask() const { return may_apply_mask_; }
 
     /// Adds a layer, or what the rules make of it. Its shape must be set.
     LayerId emit(Layer layer);
@@ -36,11 +38,13 @@ public:
 
 private:
     UniqueNames& names_;
+    bool for_version1_plan_;
     /// A deque, so that rules may hold references while they emit.
     std::deque<Layer> layers_;
     std::vector<std::size_t> uses_;
     bool is_output_ = false;
     bool leads_to_transpose_ = false;
+    bool may_apply_mask_ = false;
     bool has_changed_ = false;
 };
 
@@ -53,6 +57,8 @@ Rewritten fold_scalar_operand(Rewriter& graph, Layer& layer);
 Rewritten fold_affine(Rewriter& graph, Layer& layer);
 Rewritten fold_channel_operand(Rewriter& graph, Layer& layer);
 Rewritten fold_matmul_inputs(Rewriter& graph, Layer& layer);
+/// For each layer, whether a softmax reads it, perhaps rearranged, scaled or shifted.
+std::vector<bool> find_scores(const Graph& graph);
 
 // views.cpp
 Rewritten drop_identity(Rewriter& graph, Layer& layer);

@@ -241,7 +241,11 @@ private:
         };
         for (std::size_t index = 0; index < inputs_.size(); ++index)
             result_.input_runs.push_back(runs(elements_of(first.shapes[index]), first.strides[index]));
-        for (const auto& [layout, elements] : *two) result_.output_runs.push_back(runs(elements, layout.stride));
+        for (std::size_t index = 0; index < two->size(); ++index) {
+            const auto& [layout, shape] = (*two)[index];
+            result_.output_runs.push_back(runs(elements_of(shape), layout.stride));
+            result_.growing_axes.push_back(std::ranges::mismatch(shape, (*three)[index].shape).in1 - shape.end());
+        }
         return true;
     }
 

@@ -22,7 +22,7 @@ struct BatchTrial {
 
 struct TracedOutput {
     graph::SampleLayout layout;
-    std::int64_t elements = 0;
+    Shape shape;
 };
 
 /// Gives nothing if the model is refused with such a batch.
@@ -30,9 +30,10 @@ using TryBatch = std::function<std::optional<std::vector<TracedOutput>>(const Ba
 
 struct InputShapes {
     std::vector<Shape> shapes;
-    /// `Input::runs` and `Output::runs`, or empty if all are 1.
+    /// `Input::runs`, `Output::runs` and `Output::growing_axis`, or empty if all runs are 1.
     Integers input_runs;
     Integers output_runs;
+    Integers growing_axes;
 };
 
 /// An open size comes from the options. Otherwise it is the batch, and so 1, if the model keeps samples apart along it

@@ -114,9 +114,12 @@ public:
         // With a plan of version 1, outputs are laid out as they were when it was made.
         const bool has_inner_batch = std::ranges::any_of(inputs.input_runs, [](std::int64_t runs) { return runs > 1; });
         if (!emitter_.for_version1_plan || has_inner_batch) {
-            for (std::size_t i = 0; i < inputs.output_runs.size(); ++i) outputs[i].runs = inputs.output_runs[i];
+            for (std::size_t i = 0; i < inputs.output_runs.size(); ++i) {
+                outputs[i].runs = inputs.output_runs[i];
+                outputs[i].growing_axis = inputs.growing_axes[i];
+            }
         }
-        return std::move(emitter_.builder).finish(std::move(outputs));
+        return std::move(emitter_.builder).finish(std::move(outputs), emitter_.for_version1_plan);
     }
 
     std::vector<TracedOutput> trace(const BatchTrial& trial) && {
@@ -136,7 +139,7 @@ public:
         std::vector<TracedOutput> traced;
         traced.reserve(outputs.size());
         for (const graph::Output& output : outputs)
-            traced.push_back({layouts[output.layer], elements_of(graph.layers[output.layer].shape)});
+            traced.push_back({layouts[output.layer], graph.layers[output.layer].shape});
         return traced;
     }
 
@@ -171,7 +174,9 @@ private:
         // Such as a key-value cache of length 0, which needs no data.
         if (elements_of(shape) == 0) return bind(input.name, constant(type, shape, {}));
         emitter_.begin_node(input.name);
-        graph::Layer layer = emitter_.layer(graph::Input{.holds_indices = !traits_of(type).is_float, .runs = runs}, {});
+        const graph::Input op{
+            .holds_indices = !traits_of(type).is_float, .runs = runs, .is_float64 = type == Type::float64};
+        graph::Layer layer = emitter_.layer(op, {});
         layer.shape = sample_shape(shape);
         bind(input.name, emitter_.add(std::move(layer), type, shape));
     }

@@ -27,6 +27,7 @@ public:
         // An empty size is refused later, where the message can name the layer and the dimension.
         integers(fields, "shape", shape_, {0, graph::most_elements}, "Of one sample, such as [C, H, W] or [features].");
         fields.flag("indices", op_.holds_indices, "Holds whole numbers that must stay exact, such as tokens.");
+        fields.flag("float64", op_.is_float64, "Refuses data for which the digits of float32 are too few.");
     }
     LayerId build(Site& site) override {
         site.layer.shape = shape_;

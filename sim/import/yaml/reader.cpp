@@ -61,7 +61,7 @@ public:
     NetworkReader(const Node& root, const std::string& name)
         : root_(root), builder_(name), weights_(root.find("weights")), blocks_(blocks_of(root)) {}
 
-    graph::Graph read() && {
+    graph::Graph read(bool for_version1_plan) && {
         Scope scope;
         Node::List entries = input_entries();
         const Node& layers = root_.at("layers");
@@ -70,7 +70,7 @@ public:
             layers.fail("there are no layers; list at least one");
         if (entries.size() > graph::most_layers) refuse_size(layers);
         const LayerId last = read_entries(entries, scope);
-        return std::move(builder_).finish(outputs(scope, last));
+        return std::move(builder_).finish(outputs(scope, last), for_version1_plan);
     }
 
 private:
@@ -293,7 +293,7 @@ private:
 
 }  // namespace
 
-graph::Graph read_yaml_network(const Node& root, const std::string& default_name) {
+graph::Graph read_yaml_network(const Node& root, const std::string& default_name, bool for_version1_plan) {
     if (!root.is_map()) root.fail("this is not a network; it needs the keys `input` and `layers`");
     if (const Node* version = root.find("version");
         version != nullptr && version->as_integer(1) > network_format_version) {
@@ -307,7 +307,8 @@ graph::Graph read_yaml_network(const Node& root, const std::string& default_name
     }
     root.allow_keys(keys);
     const Node* name = root.find("name");
-    return NetworkReader(root, name != nullptr && !name->is_null() ? name->as_text() : default_name).read();
+    return NetworkReader(root, name != nullptr && !name->is_null() ? name->as_text() : default_name)
+        .read(for_version1_plan);
 }
 
 }  // namespace qboard::import

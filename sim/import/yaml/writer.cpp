@@ -49,9 +49,9 @@ void save_network(const graph::Graph& graph, const std::filesystem::path& path) 
         (layer.is<graph::Input>() ? inputs : layers).emplace_back(std::move(entry));
     }
     Node::List outputs;
-    for (const auto& [name, layer, runs] : graph.outputs) {
-        const std::string& own = graph.layers[layer].name;
-        outputs.push_back(name == own ? Node(name) : Node::Map{{"name", name}, {"layer", own}});
+    for (const graph::Output& output : graph.outputs) {
+        const std::string& own = graph.layers[output.layer].name;
+        outputs.push_back(output.name == own ? Node(own) : Node::Map{{"name", output.name}, {"layer", own}});
     }
 
     Node::Map root{{"version", network_format_version}, {"name", graph.name}, {"inputs", inputs}, {"outputs", outputs}};

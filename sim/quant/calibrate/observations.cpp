@@ -1,7 +1,11 @@
 #include "sim/quant/calibrate/observations.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "sim/quant/calibrate/fake_quantization.h"
 #include "sim/quant/layer_kinds.h"
+#include "sim/reference/float_layers.h"
 #include "sim/reference/walk.h"
 
 namespace qboard::quant {
@@ -13,6 +17,44 @@ using graph::LayerId;
 LayerId origin_of(const graph::Graph& graph, LayerId id) {
     while (graph.layers[id].as<graph::Convert>()) id = graph.layers[id].inputs[0];
     return id;
+}
+
+/// The layers after a product with a bias, if they only rearrange its results for a softmax, which is the last of them.
+std::vector<LayerId> path_to_softmax(const graph::Graph& graph, const std::vector<std::vector<LayerId>>& readers,
+                                     LayerId id) {
+    if (!has_weight_matrix(graph.layers[id]) || !graph.layers[id].bias) return {};
+    std::vector<LayerId> path;
+    while (readers[id].size() == 1 && std::ranges::count(graph.outputs, id, &graph::Output::layer) == 0) {
+        id = readers[id][0];
+        const graph::Layer& layer = graph.layers[id];
+        if (layer.is<graph::Convert>()) continue;
+        path.push_back(id);
+        if (const auto* row = layer.as<graph::RowFunction>(); row != nullptr && row->kind == numeric::RowKind::softmax)
+            return path;
+        if (!layer.is<graph::Reshape, graph::Transpose>()) break;
+    }
+    return {};
+}
+
+/// A bias may hold a mask. Scores so far below each row's best that 16 bits of probability lose them all may as well
+/// saturate, so they are raised to that floor, and do not set the step.
+Floats without_hidden_scores(const graph::Graph& graph, std::span<const LayerId> path, Floats scores) {
+    Floats arranged = scores;
+    for (const LayerId id : path.first(path.size() - 1))
+        arranged = reference::run_float_layer(graph, graph.layers[id], {arranged});
+    const graph::Layer& softmax = graph.layers[path.back()];
+    const graph::RowFunction& row = *softmax.as<graph::RowFunction>();
+    const auto end = softmax.shape.begin() + row.axis + row.axis_count;
+    const std::int64_t length = graph::elements_of({end - row.axis_count, end});
+    const std::int64_t inner = graph::elements_of({end, softmax.shape.end()});
+    Floats best(arranged.size() / length, -HUGE_VALF);
+    for (std::int64_t i = 0; i < std::ssize(arranged); ++i) {
+        float& known = best[i / (length * inner) * inner + i % inner];
+        known = std::max(known, arranged[i]);
+    }
+    const auto floor = static_cast<float>(std::ranges::min(best) - std::log(0x1p16 * static_cast<double>(length)));
+    for (float& score : scores) score = std::max(score, floor);
+    return scores;
 }
 
 }  // namespace
@@ -66,9 +108,17 @@ Observations::Observations(const graph::Plan& plan, const Samples& samples, std:
             watched[origin]->axis = plan.layers[id].step_axis;
         }
     }
+    const auto readers = graph.consumers();
     const auto watch = [&](LayerId id, Batch batch) {
         if (watched[id] == nullptr) return batch;
-        for (const Floats& values : batch) watched[id]->add(graph.layers[id].shape, values);
+        const std::vector<LayerId> path = path_to_softmax(graph, readers, id);
+        for (const Floats& values : batch) {
+            if (path.empty()) {
+                watched[id]->add(graph.layers[id].shape, values);
+            } else {
+                watched[id]->add(graph.layers[id].shape, without_hidden_scores(graph, path, values));
+            }
+        }
         return batch;
     };
     for_each_batch(plan, samples, count, [&](const Tensors& inputs, std::int64_t done) {

@@ -38,6 +38,19 @@ Value is_nonzero(Emitter& emitter, const Value& value) {
     return compared<std::not_equal_to<>>(emitter, value, scalar(0, value.type));
 }
 
+/// Marks the inputs whose integers reach this layer. A cast to float64 keeps their digits, where one to float32 rounds.
+void mark_as_float64(Emitter& emitter, graph::LayerId last) {
+    std::vector<bool> is_reached(last + 1);
+    is_reached[last] = true;
+    for (graph::LayerId id = last + 1; id-- > 0;) {
+        if (!is_reached[id]) continue;
+        graph::Layer& layer = emitter.builder[id];
+        for (const graph::LayerId input : layer.inputs) is_reached[input] = true;
+        if (auto* input = std::get_if<graph::Input>(&layer.op); input != nullptr && input->holds_indices)
+            input->is_float64 = true;
+    }
+}
+
 Value cast_to(Emitter& emitter, Call& call, Type type) {
     // These two concern 8-bit floats alone.
     call.allow("saturate");
@@ -52,6 +65,7 @@ Value cast_to(Emitter& emitter, Call& call, Type type) {
         return from.is_float && to.is_float ? as_type(value, type) : map_constant(value, type, std::identity());
     }
     if (type == Type::boolean) return is_nonzero(emitter, value);
+    if (type == Type::float64 && !from.is_float) mark_as_float64(emitter, value.layer);
     const bool holds_all = (to.is_signed && to.bits >= std::min(from.bits + (from.is_signed ? 0 : 1), 32)) ||
                            (!from.is_signed && to.bits > from.bits);
     if (!to.is_float && value.type != Type::boolean && (from.is_float || !holds_all)) {
