@@ -7,23 +7,20 @@
 #include "models/memory/local_memory.h"
 
 namespace qboard::board {
-namespace {
-
-struct Platform {
-    // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
-    Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
-        : chip("chip", config, mode, fabric::Clock(sc_core::sc_time::from_value(1))),
-          main_memory("memory", chip.arbiter(), dram_bytes, mode == Mode::values) {
-        chip.connect(main_memory);
-    }
-
-    Chip chip;
-    memory::LocalMemory main_memory;
-};
-
-}  // namespace
 
 struct Simulation::Kernel {
+    struct Platform {
+        // With one tick a cycle, time cannot overflow before the counters do, however slow the clock.
+        Platform(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
+            : chip("chip", config, mode, fabric::Clock(sc_core::sc_time::from_value(1))),
+              main_memory("memory", chip.arbiter(), dram_bytes, mode == Mode::values) {
+            chip.connect(main_memory);
+        }
+
+        Chip chip;
+        memory::LocalMemory main_memory;
+    };
+
     fabric::PrivateKernel context;
     std::unique_ptr<Platform> platform;
 };
@@ -31,7 +28,7 @@ struct Simulation::Kernel {
 Simulation::Simulation(const cost::BoardConfig& config, Mode mode, std::uint64_t dram_bytes)
     : kernel_(std::make_unique<Kernel>()) {
     const fabric::PrivateKernel::Use use(kernel_->context);
-    kernel_->platform = std::make_unique<Platform>(config, mode, dram_bytes);
+    kernel_->platform = std::make_unique<Kernel::Platform>(config, mode, dram_bytes);
 }
 
 Simulation::~Simulation() {

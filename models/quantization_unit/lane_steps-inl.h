@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+
 #include "models/quantization_unit/lanes.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -60,8 +62,7 @@ struct Lanes {
         return hn::BitCast(tag, hn::ShiftRight<by>(as_unsigned(value)));
     }
 
-    /// `numeric::bit_length`, by halving.
-    template <int step = bits / 2>
+    /// `numeric::bit_length`.
     static HWY_INLINE Vector bit_length(Vector value) {
 #if HWY_TARGET == HWY_AVX3
         // Every processor with AVX-512 counts leading zeros, but Highway 1.0 has no name for it.
@@ -69,15 +70,22 @@ struct Lanes {
         if constexpr (bits == 64) asm("vplzcntq %1, %0" : "=v"(zeros.raw) : "v"(value.raw));
         if constexpr (bits == 32) asm("vplzcntd %1, %0" : "=v"(zeros.raw) : "v"(value.raw));
         return hn::Sub(all(bits), zeros);
+#elif HWY_TARGET == HWY_SCALAR
+        return all(std::bit_width(hn::GetLane(as_unsigned(value))));
 #else
-        if constexpr (step == 0) {
-            return value;
-        } else {
-            const Vector upper = right<step>(value);
-            const Mask is_short = hn::Eq(upper, zero());
-            return hn::Add(hn::IfThenZeroElse(is_short, all(step)),
-                           bit_length<step / 2>(hn::IfThenElse(is_short, value, upper)));
-        }
+        // A table gives each nibble's length, plus 128 unless it is 0. Each byte adds its place, and the largest wins.
+        alignas(16) static constexpr std::uint8_t lengths[16] = {0,   129, 130, 130, 131, 131, 131, 131,
+                                                                 132, 132, 132, 132, 132, 132, 132, 132};
+        const hn::Repartition<std::uint8_t, Tag> bytes;
+        const auto length_of = [&](Vector nibbles, std::int64_t places) HWY_ATTR {
+            const auto low = hn::And(hn::BitCast(bytes, nibbles), hn::Set(bytes, 15));
+            return hn::Add(hn::TableLookupBytes(hn::LoadDup128(bytes, lengths), low), hn::BitCast(bytes, all(places)));
+        };
+        auto longest = hn::Max(length_of(value, 0x3830282018100800), length_of(right<4>(value), 0x3c342c241c140c04));
+        if constexpr (bits == 64) longest = hn::Max(longest, hn::BitCast(bytes, right<32>(hn::BitCast(tag, longest))));
+        longest = hn::Max(longest, hn::BitCast(bytes, right<16>(hn::BitCast(tag, longest))));
+        longest = hn::Max(longest, hn::BitCast(bytes, right<8>(hn::BitCast(tag, longest))));
+        return hn::And(hn::BitCast(tag, hn::SaturatedSub(longest, hn::Set(bytes, 128))), all(127));
 #endif
     }
 
