@@ -5,18 +5,30 @@ import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = ROOT / "docs" / "quantization.md"
-START = "<!-- table -->"
-END = "<!-- end of table -->"
 NETWORKS = {
     "ResNet-8": "resnet8_cifar10",
     "DS-CNN": "dscnn_keywords",
     "MNIST CNN": "cnn_mnist",
 }
+
+
+@dataclass(frozen=True)
+class Network:
+    model: Path
+    inputs: Path
+    labels: Path
+    calibration: Path
+
+    @staticmethod
+    def in_folder(folder: Path) -> "Network":
+        names = ["model.onnx", "eval_inputs.npy", "eval_labels.npy", "calibration_inputs.npy"]
+        return Network(*(folder / name for name in names))
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,11 @@ def rows() -> list[Row]:
                 activations,
                 settings=("calibration.bias_correction=none",),
             ),
+            *(
+                [Row("default, no error feedback", weights, activations, settings=("weights.rounding=nearest",))]
+                if weight_bits < 8
+                else []
+            ),
             Row("max, per channel", weights, activations, settings=(by_maximum,)),
             Row(
                 "max, per tensor",
@@ -68,50 +85,52 @@ def rows() -> list[Row]:
     return [*table, Row("default", "mxfp4", "mxint8")]
 
 
-def measure(program: Path, folder: Path, row: Row) -> str:
-    """One cell: correct predictions, weight bytes and cycles."""
-    command = [program, "run", folder / "model.onnx", "--json", "--quant", row.preset]
-    command += [
-        "--input",
-        folder / "eval_inputs.npy",
-        "--labels",
-        folder / "eval_labels.npy",
-    ]
-    command += ["--calibration", folder / "calibration_inputs.npy"]
-    for setting in [
-        f"weights.format={row.weights}",
-        f"activations.format={row.activations}",
-        *row.settings,
-    ]:
-        command += ["--set", f"quant.{setting}"]
+def run_labelled(program: Path, network: Network, preset: str, settings: Iterable[str]) -> dict[str, Any]:
+    command = [program, "run", network.model, "--json", "--quant", preset, "--input", network.inputs]
+    command += ["--labels", network.labels, "--calibration", network.calibration]
+    command += [f"--set=quant.{setting}" for setting in settings]
     result = subprocess.run([str(part) for part in command], capture_output=True, text=True, check=False)
     if result.returncode != 0:
         sys.exit(result.stderr.strip())
-    report = json.loads(result.stdout)
+    report: dict[str, Any] = json.loads(result.stdout)
+    return report
+
+
+def measure(program: Path, network: Network, row: Row) -> str:
+    """One cell: correct predictions, weight bytes and cycles."""
+    formats = [f"weights.format={row.weights}", f"activations.format={row.activations}"]
+    report = run_labelled(program, network, row.preset, [*formats, *row.settings])
     return f"**{report['accuracy']['correct']:,}** / {report['weight_bytes']:,} / {report['cycles']:,}"
+
+
+def write_table(page: Path, name: str, header: list[str], text_columns: int, cells: list[list[str]]) -> None:
+    """Replaces what lies between the page's two comments of that name."""
+    start, end = f"<!-- {name} -->", f"<!-- end of {name} -->"
+    lines = [f"| {' | '.join(line)} |" for line in [header, *cells]]
+    lines.insert(1, "|" + "---|" * text_columns + "--:|" * (len(header) - text_columns))
+    before, _, rest = page.read_text(encoding="utf-8").partition(start)
+    page.write_text("\n".join([before + start, *lines, end + rest.partition(end)[2]]), encoding="utf-8")
+
+
+def add_common_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--networks", type=Path, default=ROOT.parent / "shared" / "data" / "networks")
+    parser.add_argument("--qboard", type=Path, default=ROOT / "build" / "qboard")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--networks", type=Path, default=ROOT.parent / "shared" / "data" / "networks")
-    parser.add_argument("--qboard", type=Path, default=ROOT / "build" / "qboard")
+    add_common_options(parser)
     options = parser.parse_args()
     if not options.qboard.is_file():
         parser.error(f"{options.qboard} is missing; build it with scripts/run.sh")
 
-    lines = [
-        f"| Weights | Activations | Method | {' | '.join(NETWORKS)} |",
-        "|---|---|---|" + "--:|" * len(NETWORKS),
-    ]
+    networks = [Network.in_folder(options.networks / folder) for folder in NETWORKS.values()]
+    cells = []
     for row in rows():
-        cells = [measure(options.qboard, options.networks / folder, row) for folder in NETWORKS.values()]
-        lines.append(f"| {row.weights} | {row.activations} | {row.method} | {' | '.join(cells)} |")
-        print(lines[-1], flush=True)
-    before, _, rest = PAGE.read_text(encoding="utf-8").partition(START)
-    PAGE.write_text(
-        "\n".join([before + START, *lines, END + rest.partition(END)[2]]),
-        encoding="utf-8",
-    )
+        cells.append([row.weights, row.activations, row.method])
+        cells[-1] += [measure(options.qboard, network, row) for network in networks]
+        print(*cells[-1], sep=" | ", flush=True)
+    write_table(ROOT / "docs" / "accuracy.md", "table", ["Weights", "Activations", "Method", *NETWORKS], 3, cells)
 
 
 if __name__ == "__main__":

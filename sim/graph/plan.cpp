@@ -65,7 +65,7 @@ Tensor weights_to_store(const Plan& plan, LayerId id) {
 
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id) {
     const Layer& layer = plan.graph.layers[id];
-    if (!layer.is<Conv, Dense, Embedding>()) return 0;
+    if (!layer.is<Conv, Dense, Embedding>() || plan.layers[id].weights_of) return 0;
     const numeric::Format& format = (layer.is<Embedding>() ? plan.layers[id].output : plan.layers[id].weights).format;
     const std::uint64_t elements = elements_of(layer.weights.shape());
     const std::uint64_t channels = layer.weights.shape()[1];

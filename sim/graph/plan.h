@@ -37,6 +37,8 @@ struct LayerPlan {
     std::int64_t block_axis = 0;
     /// Of a Conv or Dense, whose MX blocks run along input channels. A Constant or Embedding is stored as `output`.
     Encoding weights;
+    /// An earlier layer that has the very same codes, as in an unrolled recurrent network. They are stored once.
+    std::optional<LayerId> weights_of;
     /// Of a Conv, Dense or MatMul: the width that any calibration fits in, and the width that this one needs.
     int accumulator_bits = 0;
     int needed_accumulator_bits = 0;
@@ -126,7 +128,7 @@ Tensor weights_to_store(const Plan& plan, LayerId id);
 void scale_by_input_channel(const Layer& layer, std::size_t channel, std::span<const float> factors,
                             std::span<float> weights);
 
-/// Packed codes and MX scales of a Conv, Dense or Embedding; 0 for other layers.
+/// Packed codes and MX scales of a Conv, Dense or Embedding; 0 for other layers, and if they are another's.
 std::uint64_t layer_weight_bytes(const Plan& plan, LayerId id);
 
 /// For a Convert, an identity Unary or one input of a Concat: that input's step over the output's.

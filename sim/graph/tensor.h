@@ -36,6 +36,9 @@ public:
     bool has_values() const;
     std::span<const float> values() const;
 
+    /// The same for copies of one tensor, whose values are then known to be equal without being read.
+    const void* identity() const { return data_.get(); }
+
     /// Has values only if all of `sources` have, which are those that `make` reads. Absent ones do not count.
     static Tensor derived(Shape shape, const std::vector<Tensor>& sources, std::function<std::vector<float>()> make);
     /// The same values in another shape.

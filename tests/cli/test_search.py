@@ -1,4 +1,4 @@
-"""`quantize --max-drop` keeps its word on held-out data, whatever the network's head."""
+"""`quantize --max-drop` keeps its word on held-out data, whatever the head, and narrow formats stay accurate."""
 
 import numpy as np
 import onnx
@@ -54,6 +54,23 @@ def test_one_calibration_sample_is_too_few(qboard, shared, name):
         "quantize", folder / "model.onnx", "--calibration", one, "--max-drop", 1, "-o", "plan.yaml"
     )
     assert "at least 32" in refusal
+
+
+@pytest.mark.parametrize(
+    ("name", "weights", "activations", "least"),
+    [
+        ("resnet8_cifar10", "int4", "int8", 865),
+        ("resnet8_cifar10", "int6", "int6", 870),
+        ("dscnn_keywords", "int6", "int6", 810),
+        ("resnet8_cifar10", "fp8_e4m3", "fp8_e4m3", 871),
+    ],
+)
+def test_narrow_formats_stay_accurate(qboard, shared, name, weights, activations, least):
+    folder = shared / "networks" / name
+    data = ["--input", folder / "eval_inputs.npy", "--labels", folder / "eval_labels.npy"]
+    data += ["--calibration", folder / "calibration_inputs.npy"]
+    settings = [f"quant.weights.format={weights}", f"quant.activations.format={activations}"]
+    assert qboard.report(folder / "model.onnx", *data, settings=settings)["accuracy"]["correct"] >= least
 
 
 def test_a_search_keeps_to_the_widths_of_the_hardware(qboard):

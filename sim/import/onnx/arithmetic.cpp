@@ -240,8 +240,7 @@ Value dense(Emitter& emitter, const Value& value, const Value& weights, bool is_
     const bool has_rows = !value.constant && emitter.builder[value.layer].shape.back() == terms &&
                           without_ones(emitter.builder[value.layer].shape) == without_ones(value.shape);
     graph::Layer layer = emitter.layer(graph::Dense{outputs}, {has_rows ? value.layer : emitter.view(value, 1).layer});
-    layer.weights = tensor_of(weights, weights.shape);
-    if (!is_transposed) layer.weights = layer.weights.transposed({1, 0});
+    layer.weights = emitter.weights_of(weights, weights.shape, !is_transposed);
     layer.fixed_weights = encoding_of(weights.quantization.get(), output_axis);
     if (bias) layer.bias = tensor_of(*bias, {outputs});
     Shape shape = value.shape;

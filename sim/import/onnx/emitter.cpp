@@ -37,6 +37,12 @@ graph::LayerId Emitter::layer_of(const Value& value, const Shape& shape) {
     return add(std::move(stored), value.type, shape).layer;
 }
 
+graph::Tensor Emitter::weights_of(const Value& constant, const Shape& shape, bool transposes) {
+    graph::Tensor& tensor = weights_[{constant.constant, shape, transposes}];
+    if (!tensor) tensor = transposes ? tensor_of(constant, shape).transposed({1, 0}) : tensor_of(constant, shape);
+    return tensor;
+}
+
 View Emitter::view(const Value& value, std::int64_t first_axis) {
     const Shape shape = first_axis > 0 ? sample_shape(value.shape) : with_rank(value.shape, 1);
     return {layer_of(value, shape), std::max<std::int64_t>(value.rank() - std::ssize(shape), 0)};

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -48,6 +50,9 @@ public:
 
     /// A layer that holds the value in this shape.
     graph::LayerId layer_of(const Value& value, const Shape& shape);
+    /// A constant as a layer's weights, or a matrix's transpose. Layers that read the same constant get the same
+    /// tensor.
+    graph::Tensor weights_of(const Value& constant, const Shape& shape, bool transposes = false);
     /// For work on axes from `first_axis` on. A leading 1 before them is the batch, which the graph leaves out.
     View view(const Value& value, std::int64_t first_axis);
 
@@ -73,6 +78,7 @@ private:
     std::unordered_map<graph::LayerId, Recipe> recipes_;
     /// So that a constant that many nodes read is made once. Each keeps its key alive.
     std::unordered_map<const Elements*, std::pair<Value, graph::Tensor>> tensors_;
+    std::map<std::tuple<std::shared_ptr<const Elements>, Shape, bool>, graph::Tensor> weights_;
     double spent_ = 0;
 };
 

@@ -1,9 +1,12 @@
 #include "sim/quant/calibrate/calibrate.h"
 
+#include <algorithm>
+
 #include "sim/quant/calibrate/bias_correction.h"
 #include "sim/quant/calibrate/encodings.h"
 #include "sim/quant/calibrate/input_clipping.h"
 #include "sim/quant/calibrate/refinement.h"
+#include "sim/quant/declare/shared_weights.h"
 #include "sim/quant/plan/derive.h"
 #include "sim/quant/plan/plan_file.h"
 
@@ -15,6 +18,21 @@ using graph::LayerId;
 Progress part_of(const Progress& whole, double from, double to) {
     if (!whole) return {};
     return [&whole, from, to](double share) { whole(from + share * (to - from)); };
+}
+
+/// A step that grew for one layer's bias grows for all that share the weights.
+void keep_shared_steps_equal(graph::Plan& plan, const Biases& biases) {
+    for (const graph::LayerPlan& numbers : plan.layers) {
+        if (!numbers.weights_of) continue;
+        std::vector<double>& steps = plan.layers[*numbers.weights_of].weights.steps;
+        for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = std::max(steps[i], numbers.weights.step(i));
+    }
+    const std::vector<bool> shares = find_weight_sharers(plan);
+    for (LayerId id = 0; id < plan.layers.size(); ++id) {
+        if (!shares[id]) continue;
+        plan.layers[id].weights = plan.layers[plan.layers[id].weights_of.value_or(id)].weights;
+        derive_numbers(plan, id, biases[id]);
+    }
 }
 
 }  // namespace
@@ -60,7 +78,12 @@ graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const
         const graph::Layer& layer = plan.graph.layers[id];
         biases[id] = model_biases(layer);
         if (plan.layers[id].weight_source != graph::StepSource::calibrated) continue;
-        choose_weight_encoding(plan, id, settings, hooks.selections);
+        if (const auto owner = plan.layers[id].weights_of) {
+            plan.layers[id].weights = plan.layers[*owner].weights;
+            plan.layers[id].weight_selection = plan.layers[*owner].weight_selection;
+        } else {
+            choose_weight_encoding(plan, id, settings, hooks.selections);
+        }
         if (!refines && corrections[id] == BiasCorrection::weights) {
             correct_for_weights(plan, id, observations.input_means(layer), biases[id]);
         }
@@ -68,6 +91,7 @@ graph::Plan calibrate_observed(graph::Plan plan, const Settings& settings, const
     if (refines)
         refine(plan, biases, settings, observations, samples, samples_to_use(settings, samples), hooks.progress);
     for (LayerId id = 0; id < plan.layers.size(); ++id) derive_numbers(plan, id, biases[id]);
+    keep_shared_steps_equal(plan, biases);
     plan.is_calibrated = true;
     return plan;
 }

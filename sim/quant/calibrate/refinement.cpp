@@ -133,7 +133,9 @@ private:
         } else {
             round_tensor(input);
         }
-        const bool searches_weights = numbers.weight_source == StepSource::calibrated && !numbers.power_of_two_steps;
+        if (numbers.weights_of) numbers.weights = plan_.layers[*numbers.weights_of].weights;
+        const bool searches_weights =
+            numbers.weight_source == StepSource::calibrated && !numbers.power_of_two_steps && !numbers.weights_of;
         search_steps({plan_.graph, layer, quantized_[input], floats_[id], searches_weights, searches_input,
                       settings_.calibration.rounds},
                      numbers.weights, encoding);

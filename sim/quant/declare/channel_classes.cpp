@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "sim/quant/declare/reach.h"
+#include "sim/quant/declare/shared_weights.h"
 #include "sim/quant/declare/signs.h"
 #include "sim/quant/layer_kinds.h"
 #include "sim/reference/indexing.h"
@@ -68,7 +69,8 @@ public:
         : plan_(plan),
           layers_(plan.graph.layers),
           readers_(plan.graph.consumers()),
-          is_output_(outputs_of(plan.graph)) {}
+          is_output_(outputs_of(plan.graph)),
+          shares_weights_(find_weight_sharers(plan)) {}
 
     void run() {
         for (LayerId id = 0; id < layers_.size(); ++id) {
@@ -93,7 +95,7 @@ private:
     bool absorbs(LayerId id, std::int64_t axis) const {
         const graph::LayerPlan& numbers = plan_.layers[id];
         // The controller surveys the model's own weights for an automatic format.
-        return has_weight_matrix(layers_[id]) && axis == reference::channel_axis(layers_[id]) &&
+        return has_weight_matrix(layers_[id]) && !shares_weights_[id] && axis == reference::channel_axis(layers_[id]) &&
                numbers.weight_source == StepSource::calibrated && numbers.per_channel_weights &&
                !numbers.weight_request.is_automatic && !numbers.weights.format.is_block_scaled();
     }
@@ -271,6 +273,7 @@ private:
     const std::vector<Layer>& layers_;
     std::vector<std::vector<LayerId>> readers_;
     Marks is_output_;
+    Marks shares_weights_;
     DisjointSets sets_;
     std::vector<Channels> tensors_;
     /// Classes that an add or a Concat has brought together with others.

@@ -53,6 +53,7 @@ std::vector<SearchVariable> find_search_variables(const graph::Graph& network, c
     for (graph::LayerId id = 0; id < overrides.size(); ++id) pins[network.layers[id].name] = overrides[id];
     std::vector<std::string> weights;
     std::vector<std::string> outputs;
+    std::unordered_map<std::string, std::vector<std::string>> sharers;
     const std::vector<bool> is_final_softmax = find_final_softmaxes(declared.graph);
     for (graph::LayerId id = 0; id < declared.layers.size(); ++id) {
         const graph::Layer& layer = declared.graph.layers[id];
@@ -62,7 +63,8 @@ std::vector<SearchVariable> find_search_variables(const graph::Graph& network, c
         const bool is_table = layer.as<graph::Embedding>() && !pinned.activations;
         if ((is_table ? numbers.output_source : numbers.weight_source) == graph::StepSource::calibrated &&
             !pinned.weights && !numbers.retries) {
-            weights.push_back(layer.name);
+            (numbers.weights_of ? sharers[declared.graph.layers[*numbers.weights_of].name] : weights)
+                .push_back(layer.name);
         }
         if (step_comes_from_data(declared, id) && !layer.as<graph::Convert>() && numbers.widened_because.empty() &&
             !is_final_softmax[id] && !feeds_function && !layer.is<graph::Input>() && !pinned.activations) {
@@ -71,6 +73,11 @@ std::vector<SearchVariable> find_search_variables(const graph::Graph& network, c
     }
     std::vector<SearchVariable> variables;
     add_variables(variables, true, weights, narrower_formats(settings.weights.format, widths));
+    // Shared weights are stored once only while they have one format.
+    for (SearchVariable& variable : variables) {
+        for (const std::string& owner : std::vector(variable.layers))
+            variable.layers.insert(variable.layers.end(), sharers[owner].begin(), sharers[owner].end());
+    }
     if (includes_activations)
         add_variables(variables, false, outputs, narrower_formats(settings.activations.format, widths));
     return variables;

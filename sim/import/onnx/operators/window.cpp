@@ -112,7 +112,7 @@ Value from_planes(const Emitter& emitter, const Value& input, graph::LayerId lay
 graph::Layer weighted_layer(Emitter& emitter, const graph::Conv& op, const Value& input, const Value& weights,
                             const std::optional<Value>& bias) {
     graph::Layer layer = emitter.layer(op, {planes_of(emitter, input)});
-    layer.weights = tensor_of(weights, as_planes(weights.shape));
+    layer.weights = emitter.weights_of(weights, as_planes(weights.shape));
     if (bias) layer.bias = tensor_of(reshape(*bias, {op.filters}), {op.filters});
     return layer;
 }
