@@ -21,13 +21,13 @@ namespace {
 
 constexpr int samples_per_network = 5;
 
-/// The samples after those that calibrate lie far outside the calibrated range.
-void add_extremes(runtime::RunData& data, const graph::Graph& network) {
+/// The samples after those that calibrate lie far outside the calibrated range, and the last is `constant` throughout.
+void add_extremes(runtime::RunData& data, const graph::Graph& network, float constant) {
     data.calibration.count = std::min<std::int64_t>(data.calibration.count, 2);
     if (network.layers[0].as<graph::Input>()->holds_indices) return;
-    data.inputs.samples.read = [read = data.inputs.samples.read](std::int64_t index) {
+    data.inputs.samples.read = [read = data.inputs.samples.read, constant](std::int64_t index) {
         std::vector<reference::Floats> sample = read(index);
-        for (float& value : sample[0]) value = index == 3 ? value * 30 : index == 4 ? 30 : value;
+        for (float& value : sample[0]) value = index == 3 ? value * 30 : index == 4 ? constant : value;
         return sample;
     };
 }
@@ -129,7 +129,9 @@ void compare_with_reference(const runtime::RunOptions& options, bool in_floats, 
     const auto schedule =
         runtime::compile(workload.declared, import::load_board("edge", options.overrides.board), options.batch);
     runtime::RunData data = runtime::open_data(workload, options);
-    add_extremes(data, workload.network);
+    // The reference's BLAS may round equal rows differently, and a norm over them magnifies that 300 times. Floats have
+    // no range to leave, so their constant is one that keeps this within the tolerance.
+    add_extremes(data, workload.network, in_floats ? 1 : 30);
     std::vector<runtime::Sample> outputs;
     const auto [values, timing] =
         runtime::evaluate(workload, schedule, data, 1, [&](const auto& sample) { outputs.push_back(sample); });
@@ -202,6 +204,8 @@ TEST_CASE("boards agree with the reference on random networks, in every format")
     CAPTURE(tally.to_the_bit, tally.within_rounding, tally.excused, tally.refused);
     CHECK(tally.refused <= count / 20);
     CHECK(tally.excused <= count * samples_per_network / 100);
+    // A single seed, replayed, makes only one kind of comparison.
+    if (count == 1) return;
     CHECK(tally.to_the_bit > 0);
     CHECK(tally.within_rounding > 0);
 }
