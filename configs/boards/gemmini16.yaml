@@ -4,6 +4,7 @@ mac_array:
   rows: 16
   cols: 16
   pack_taps: false
+  pack_groups: false
   pass_length: 16
   min_pass_cycles: 9       # fitted
   fold_cycles: 12          # fitted

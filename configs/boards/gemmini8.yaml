@@ -1,6 +1,6 @@
 # Gemmini's 8x8 array under instant memory, as ONNXim's tests configure it
 command_processor: {issue_cycles: 0}
-mac_array: {rows: 8, cols: 8, pack_taps: false, pass_length: 8, min_pass_cycles: 4}
+mac_array: {rows: 8, cols: 8, pack_taps: false, pack_groups: false, pass_length: 8, min_pass_cycles: 4}
 scratchpad: {size_kib: 96}
 accumulator: {size_kib: 16}
 quantizer: {lanes: 8}

@@ -3,6 +3,7 @@ clock_mhz: 1000
 mac_array:
   rows: 128
   cols: 128
+  pack_groups: true
   rates: {4x4: 4, 4x8: 2, 8x4: 2}
 scratchpad: {size_kib: 8192, bank_bytes: 32}
 accumulator: {size_kib: 2048}

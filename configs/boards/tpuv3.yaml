@@ -6,6 +6,7 @@ mac_array:
   rows: 128
   cols: 128
   count: 2
+  pack_groups: false
   fold_cycles: 160                        # fitted
 scratchpad: {size_kib: 16384, bank_bytes: 32}
 accumulator: {size_kib: 4096}

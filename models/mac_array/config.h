@@ -29,7 +29,7 @@ struct MacArrayConfig {
     /// Kernel taps share the array's rows, rather than taking a fold each.
     bool pack_taps = true;
     /// Columns have their own inputs, so that groups run side by side.
-    bool pack_groups = false;
+    bool pack_groups = true;
     /// Weight-stationary: inputs stream in passes of at most this many, each from one row of the output.
     std::optional<std::int64_t> pass_length;
     std::int64_t min_pass_cycles = 1;

@@ -1,15 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
-#include "sim/compiler/layout/layout.h"
-#include "sim/compiler/mapping/tile_search.h"
-#include "sim/compiler/memory/constants.h"
-#include "sim/compiler/planner.h"
+#include "sim/compiler/passes.h"
 #include "sim/compiler/programs.h"
-#include "sim/compiler/refusals.h"
-#include "sim/compiler/stages/fusion.h"
+#include "sim/compiler/stages/task_bound.h"
 
 namespace qboard::compiler {
 namespace {
@@ -18,105 +13,99 @@ using graph::LayerId;
 
 /// Elements of one tensor for a whole batch, up to which its bits can be addressed.
 constexpr double most_batch_elements = 0x1p44;
-/// The most that a board may have.
-constexpr std::uint32_t largest_scratchpad_kib = 1 << 20;
-/// A score this far below another's is a clear win; closer calls go to the stopwatch.
-constexpr double clear_win = 0.8;
-/// When weights are kept, the stages get one of these shares of the scratchpad. With room for all weights beside the
-/// first of them, all are kept.
-constexpr std::array working_shares{0.125, 0.25, 0.5, 0.75};
-/// More weights are kept even if an inference then takes this much longer, since that is what was asked for.
-constexpr double price_of_keeping = 1.1;
+/// In a larger network the estimates' errors average out, and planning it again takes too long. In a smaller one, the
+/// shortlists of its few layers have been simulated already.
+constexpr std::size_t fewest_rivalled_tasks = 12;
+constexpr std::size_t most_rivalled_tasks = 48;
+constexpr double most_rivalled_tiles = 20000;
+/// A schedule that is expected within this factor of its arrays' time, or of its weights', has little to lose.
+constexpr double near_limit = 1.07;
+/// A rival must win by this factor, since it gives up something that was asked for.
+constexpr double rival_margin = 0.99;
+/// A score this far below another's needs no stopwatch.
+constexpr double clear_win = 0.75;
 
-/// Tries the choices that shape the whole schedule: the samples in a pass, and the room for kept weights.
-class Compilation {
-public:
-    Compilation(const graph::Plan& plan, Schedule laid_out, const Stopwatch& stopwatch)
-        : plan_(plan), laid_out_(std::move(laid_out)), stopwatch_(stopwatch), bytes_(board().scratchpad.bytes()) {}
-
-    Schedule run() {
-        const std::int64_t batch = laid_out_.batch;
-        Planner whole(plan_, laid_out_, batch, mapper_);
-        const std::optional<double> whole_score = whole.fit(bytes_);
-        if (batch == 1 || !laid_out_.overlaps_layers()) return whole_score ? finish(whole) : refuse(whole);
-
-        // A batch shares its weights' loads, but its tensors crowd the chip. So it may be better off one by one.
-        Planner single(plan_, laid_out_, 1, mapper_);
-        const std::optional<double> single_score = single.fit(bytes_);
-        if (!whole_score) return single_score ? finish(single) : refuse(single);
-        if (!single_score || *whole_score < clear_win * *single_score * batch) return finish(whole);
-        Schedule one_by_one = finish(single);
-        Schedule together = finish(whole);
-        if (board().mapper.objective == cost::Objective::energy) {
-            return *whole_score < *single_score * batch ? together : one_by_one;
-        }
-        return cycles_of(together, batch) < batch * cycles_of(one_by_one, 1) ? together : one_by_one;
+bool is_worth_rivalling(const Schedule& schedule) {
+    const cost::MapperConfig& mapper = schedule.board().mapper;
+    if (mapper.objective != cost::Objective::cycles || mapper.keep_weights || !overlaps_layers(schedule.board()) ||
+        schedule.tasks.size() < fewest_rivalled_tasks || schedule.tasks.size() > most_rivalled_tasks) {
+        return false;
     }
-
-private:
-    const cost::BoardConfig& board() const { return laid_out_.board(); }
-
-    double cycles_of(const Schedule& schedule, std::int64_t samples) const {
-        return stopwatch_(board(), inference_program({plan_, schedule, samples}));
+    double tiles = 0;
+    double computing = 0;
+    for (const Task& task : schedule.tasks) {
+        const Mapping mapping = schedule.layers[task.head()].mapping.value_or(Mapping{.steps = 1});
+        tiles += mapping.steps * task.jobs(schedule.pass);
+        computing += mapping.compute_cycles * task.jobs(schedule.pass);
     }
+    double loading = 0;
+    const MemoryRate rate(schedule.model, schedule.constants_space());
+    for (const Constants& constants : schedule.constants) loading += constants.bytes * rate.cycles_per_byte;
+    return tiles <= most_rivalled_tiles && schedule.predicted_cycles > near_limit * std::max(computing, loading);
+}
 
-    Schedule finish(Planner& planner) {
-        Schedule best = planner.finish(stopwatch_);
-        if (!board().mapper.keep_weights) return require_constants_memory(std::move(best));
-
-        // Another mapping may pad its tiles a little differently.
-        const double all = bytes_to_keep_constants(best) * 1.002 + 256;
-        const bool must_keep_all = !best.has_dram() && !best.has_flash();
-        if (all < bytes_ * (must_keep_all ? 1 : 1 - working_shares[0]) && planner.fit(bytes_ - all)) {
-            return require_constants_memory(planner.finish(stopwatch_));
-        }
-        // From keeping the least to keeping the most, for as long as the stages do not suffer much from it.
-        double fewest = HUGE_VAL;
-        for (auto share = working_shares.rbegin(); share != working_shares.rend(); ++share) {
-            if (!planner.fit(*share * bytes_)) break;
-            Schedule schedule = planner.finish(stopwatch_);
-            const double cycles = cycles_of(schedule, schedule.pass);
-            if (cycles > price_of_keeping * fewest) break;
-            fewest = std::min(fewest, cycles);
-            best = std::move(schedule);
-        }
-        return require_constants_memory(std::move(best));
+/// Boards whose schedules this one can run too.
+std::vector<cost::BoardConfig> lesser_boards(const cost::BoardConfig& board) {
+    std::vector<cost::BoardConfig> boards;
+    if (board.mapper.fuse) boards.emplace_back(board).mapper.fuse = false;
+    boards.emplace_back(board).scratchpad.size_kib /= 2;
+    for (const isa::Dataflow dataflow : {isa::Dataflow::weight_stationary, isa::Dataflow::output_stationary}) {
+        if (!board.mac_array.dataflow) boards.emplace_back(board).mac_array.dataflow = dataflow;
     }
+    return boards;
+}
 
-    /// Without DRAM or flash, the constants have nowhere to be but on chip.
-    static Schedule require_constants_memory(Schedule schedule) {
-        const std::uint64_t bytes = bytes_to_keep_constants(schedule);
-        if (schedule.has_dram() || schedule.has_flash() || schedule.kept_bytes == bytes) return schedule;
-        throw io::InputError(fmt::format(
-            "the weights need {} bytes, and the board has neither DRAM nor flash; give it board.flash, or set "
-            "board.mapper.keep_weights and a scratchpad that holds them beside the tensors",
-            bytes));
-    }
+double cycles_per_sample(const graph::Plan& plan, const Schedule& schedule, const Stopwatch& stopwatch) {
+    return stopwatch(schedule.board(), inference_program({plan, schedule, schedule.pass})) / schedule.pass;
+}
 
-    /// Bisects for the least scratchpad that does fit.
-    [[noreturn]] Schedule refuse(Planner& planner) const {
-        std::uint32_t too_few = bytes_ / 1024;
-        std::uint32_t enough = too_few + 1;
-        for (; enough <= largest_scratchpad_kib && !planner.fit(enough * 1024); enough *= 2) too_few = enough;
-        if (enough > largest_scratchpad_kib) {
-            throw io::InputError("the network's tensors need over 1 GiB of scratchpad; give the board DRAM");
+/// Stages are chosen on estimates, so more freedom can lead to a worse choice. An architect would read that as a fault
+/// of the hardware. So the board's own timing decides between the schedule and those for a little less.
+Schedule best_of_rivals(const graph::Plan& plan, Schedule best, const Stopwatch& stopwatch) {
+    if (!is_worth_rivalling(best)) return best;
+    double fewest = cycles_per_sample(plan, best, stopwatch);
+    for (const cost::BoardConfig& lesser : lesser_boards(best.board())) {
+        std::optional<Schedule> rival;
+        try {
+            rival = schedule_for({plan, lesser, best.batch, best.pass}, stopwatch);
+            if (!rival) continue;
+            rival->model = best.model;
+            const double cycles = cycles_per_sample(plan, *rival, stopwatch);
+            if (cycles >= rival_margin * fewest) continue;
+            fewest = cycles;
+        } catch (const io::InputError&) {
+            // Some layer is too large for the lesser board.
+            continue;
         }
-        while (enough - too_few > 1) {
-            const std::uint32_t middle = (enough + too_few) / 2;
-            (planner.fit(middle * 1024) ? enough : too_few) = middle;
-        }
-        throw io::InputError(
-            fmt::format("the network's tensors and tiles need {} bytes of scratchpad, and the board has {}{}; raise "
-                        "board.scratchpad.size_kib to {}",
-                        enough * 1024, bytes_, laid_out_.has_dram() ? "" : " and no DRAM", enough));
+        best = std::move(*rival);
     }
+    return best;
+}
 
-    const graph::Plan& plan_;
-    Schedule laid_out_;
-    const Stopwatch& stopwatch_;
-    std::uint32_t bytes_;
-    Mapper mapper_;
-};
+/// A batch shares its weights' loads, but its tensors crowd the chip. So it may be better off one sample at a time.
+Schedule best_of_passes(Target target, const Stopwatch& stopwatch) {
+    const graph::Plan& plan = target.plan;
+    std::optional<Schedule> together = schedule_for(target, stopwatch);
+    std::optional<Schedule> one_by_one;
+    if (target.batch > 1 && overlaps_layers(target.board)) {
+        target.pass = 1;
+        one_by_one = schedule_for(target, stopwatch);
+    }
+    if (!together) {
+        if (!one_by_one) refuse_scratchpad(target);
+        return best_of_rivals(plan, std::move(*one_by_one), stopwatch);
+    }
+    if (!one_by_one || together->score < clear_win * one_by_one->score * target.batch) {
+        return best_of_rivals(plan, std::move(*together), stopwatch);
+    }
+    if (target.board.mapper.objective == cost::Objective::energy) {
+        return together->score < one_by_one->score * target.batch ? *together : *one_by_one;
+    }
+    const std::array finalists{best_of_rivals(plan, std::move(*together), stopwatch),
+                               best_of_rivals(plan, std::move(*one_by_one), stopwatch)};
+    return finalists
+        [cycles_per_sample(plan, finalists[0], stopwatch) <= cycles_per_sample(plan, finalists[1], stopwatch) ? 0 : 1];
+}
 
 }  // namespace
 
@@ -144,15 +133,7 @@ Schedule compile(const graph::Plan& plan, cost::BoardConfig board, std::int64_t 
         }
     }
     board.accumulator.bits = board.accumulator.bits.value_or(widest);
-
-    Schedule schedule{.model = cost::CostModel(board), .batch = batch};
-    const Context context{plan, schedule, batch};
-    lay_out(plan, schedule);
-    form_tasks(context, schedule);
-    for (const Task& task : schedule.tasks) {
-        if (is_matrix_layer(context.layer(task.head()))) require_smallest_tile({context, task});
-    }
-    return Compilation(plan, std::move(schedule), stopwatch).run();
+    return best_of_passes({plan, board, batch, batch}, stopwatch);
 }
 
 }  // namespace qboard::compiler

@@ -18,30 +18,22 @@ namespace {
 /// scratchpad in turn. With none of it, every tensor that can goes to DRAM.
 constexpr std::array budget_shares{1.0, 0.97, 0.92, 0.85, 0.7, 0.5, 0.0};
 
-Schedule with_pass(Schedule schedule, std::int64_t pass) {
-    schedule.pass = pass;
-    return schedule;
-}
-
 }  // namespace
 
-Planner::Planner(const graph::Plan& plan, Schedule laid_out, std::int64_t pass, Mapper& mapper)
-    : schedule_(with_pass(std::move(laid_out), pass)),
-      context_{plan, schedule_, pass},
+Planner::Planner(const graph::Plan& plan, Schedule laid_out)
+    : schedule_(std::move(laid_out)),
+      context_{plan, schedule_, schedule_.pass},
       graph_(context_),
-      mapper_(mapper),
-      estimate_(context_, graph_, mapper) {}
+      estimate_(context_, graph_, mapper_) {}
 
-std::optional<double> Planner::fit(std::uint32_t bytes) {
+bool Planner::fit(std::uint32_t bytes) {
     schedule_.kept_from = bytes - bytes % tile_alignment;
-    const bool cascades = schedule_.overlaps_layers() && schedule_.board().mapper.keep_on_chip;
+    const bool cascades = overlaps_layers(schedule_.board()) && schedule_.board().mapper.keep_on_chip;
     for (const double share : budget_shares) {
-        const std::optional<double> score =
-            partition(schedule_, graph_, estimate_, share * schedule_.kept_from, cascades);
-        if (!score) break;
-        if (place(schedule_.kept_from)) return score;
+        if (!partition(schedule_, graph_, estimate_, share * schedule_.kept_from, cascades)) break;
+        if (place(schedule_.kept_from)) return true;
     }
-    return std::nullopt;
+    return false;
 }
 
 /// Mappings decide how much room a stage needs and how its weights are stored, so they come before the addresses. They
@@ -80,7 +72,9 @@ bool Planner::map_stage(const Stage& stage) {
         const Task& task = schedule_.tasks[index];
         const Work work{context_, task, task.typical_region(schedule_.pass)};
         if (is_matrix_layer(work.layer())) {
-            const double share = stage.is_cascade() ? std::min(wanted_workspace(index), room) : room;
+            // A cascade's room is for two tasks at once, and for later weights if they need it.
+            const double ample = task.spares_room ? 0 : room / 2;
+            const double share = stage.is_cascade() ? std::clamp(wanted_workspace(index), ample, room) : room;
             std::optional<Mapping>& mapping = schedule_.layers[task.head()].mapping;
             mapping = mapper_.search(work, static_cast<std::uint32_t>(share));
             if (!mapping) return false;

@@ -4,16 +4,15 @@
 
 namespace qboard::compiler {
 
-/// Takes a schedule that has its layout and its tasks, and gives it stages, mappings and addresses for passes of some
-/// number of samples.
+/// Takes a schedule that has its layout and its tasks, and gives it stages, mappings and addresses.
 class Planner {
 public:
-    Planner(const graph::Plan& plan, Schedule laid_out, std::int64_t pass, Mapper& mapper);
+    Planner(const graph::Plan& plan, Schedule laid_out);
     Planner(const Planner&) = delete;
     Planner& operator=(const Planner&) = delete;
 
-    /// Plans within the lowest `bytes` of the scratchpad. Returns the score of one pass, or none if they are too few.
-    std::optional<double> fit(std::uint32_t bytes);
+    /// Plans within the lowest `bytes` of the scratchpad. Returns false if they are too few.
+    bool fit(std::uint32_t bytes);
 
     /// Completes the last plan that fitted. The scratchpad above its bytes keeps constants.
     Schedule finish(const Stopwatch& stopwatch);
@@ -31,7 +30,7 @@ private:
     Schedule schedule_;
     Context context_;
     TaskGraph graph_;
-    Mapper& mapper_;
+    Mapper mapper_;
     StageEstimate estimate_;
 };
 

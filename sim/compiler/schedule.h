@@ -98,6 +98,9 @@ struct Schedule {
     std::int64_t batch = 1;
     /// The samples that go through the stages together. A larger batch takes several passes.
     std::int64_t pass = 1;
+    /// Of one pass, by the estimates that its stages were chosen on. The score is under the board's objective.
+    double predicted_cycles = 0;
+    double score = 0;
     std::vector<LayerSchedule> layers;
     /// These three are in the order of their use.
     std::vector<Task> tasks;
@@ -117,8 +120,6 @@ struct Schedule {
     bool has_dram() const { return board().has_dram(); }
     bool has_flash() const { return board().flash.has_value(); }
     isa::Space constants_space() const { return has_flash() ? isa::Space::flash : isa::Space::dram; }
-    /// Whether a layer may start before the one before it has ended. A host that launches each one rules that out.
-    bool overlaps_layers() const { return board().mapper.cascade && board().command_processor.launch_cycles == 0; }
 
     std::span<const Task> tasks_of(const Stage& stage) const {
         return std::span(tasks).subspan(stage.first_task, stage.end_task - stage.first_task);
@@ -155,6 +156,11 @@ struct Context {
 
 /// Whether the board holds `Layer::weights` as codes, rather than as parameters or not at all.
 bool has_stored_weights(const graph::Layer& layer);
+
+/// Whether a layer may start before the one before it has ended. A host that launches each one rules that out.
+inline bool overlaps_layers(const cost::BoardConfig& board) {
+    return board.mapper.cascade && board.command_processor.launch_cycles == 0;
+}
 
 /// Whether weights load many layers ahead. On a channel shared with the inputs, a block for later would hold up a tile
 /// for now.

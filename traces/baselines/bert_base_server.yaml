@@ -3,276 +3,276 @@ totals:
   cycles: 1525712
   dram_read_bytes: 87101264
   dram_write_bytes: 589824
-  energy_uj: 7734.03648
+  energy_uj: 7736.83617
   load_cycles: 3239978
   weight_bytes: 108375552
-  area_mm2: 4.7950524
+  area_mm2: 4.8409276
 layers:
-  - {name: words, cycles: 1280, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.31676734}
-  - {name: embedded, cycles: 140, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 10.3906266}
-  - {name: norm, cycles: 1204, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.14819452}
-  - {name: layer.0.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: words, cycles: 1280, dram_read_bytes: 98816, dram_write_bytes: 0, energy_uj: 5.31911615}
+  - {name: embedded, cycles: 140, dram_read_bytes: 196608, dram_write_bytes: 0, energy_uj: 10.3908835}
+  - {name: norm, cycles: 1204, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.15040387}
+  - {name: layer.0.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.0.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.0.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.0.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.0.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.0.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.0.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.0.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.0.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.0.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.0.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.0.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.0.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.0.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.0.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.0.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.0.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.0.mlp.down, cycles: 39820, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.532698}
-  - {name: layer.0.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.0.mlp.down, cycles: 39820, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.605768}
+  - {name: layer.0.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.1.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.1.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.1.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.1.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.1.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.1.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.1.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.1.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.1.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.1.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.1.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.1.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.1.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.211621}
-  - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36276837}
-  - {name: layer.1.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.2.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.1.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
+  - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
+  - {name: layer.1.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.2.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.2.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.2.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.2.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.2.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.2.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.2.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.2.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.2.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.2.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.2.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.2.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.2.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.2.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.2.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.2.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.2.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.2.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.2.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.2.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.392682}
-  - {name: layer.2.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.2.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.2.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.3.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.3.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.3.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.3.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.3.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.3.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.3.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.3.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.3.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.3.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.3.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.3.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.3.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.211621}
-  - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36276837}
-  - {name: layer.3.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.4.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.3.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
+  - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
+  - {name: layer.3.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.4.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.4.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.4.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.4.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.4.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.4.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.4.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.4.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.4.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.4.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.4.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.4.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.4.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.4.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.4.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.4.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.4.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.4.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.392682}
-  - {name: layer.4.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.4.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.4.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.5.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.5.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.5.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.5.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.5.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.5.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.5.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.5.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.5.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.5.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.5.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.5.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.5.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.211621}
-  - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36276837}
-  - {name: layer.5.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.6.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.5.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
+  - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
+  - {name: layer.5.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.6.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.6.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.6.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.6.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.6.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.6.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.6.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.6.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.6.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.6.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.6.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.6.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.6.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.6.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.6.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.6.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.6.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.6.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.6.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.6.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.392682}
-  - {name: layer.6.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.6.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.6.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.7.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.7.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.7.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.7.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.7.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.7.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.7.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.7.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.7.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.7.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.7.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.7.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.7.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.211621}
-  - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36276837}
-  - {name: layer.7.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.8.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.7.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
+  - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
+  - {name: layer.7.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.8.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.8.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.8.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.8.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.8.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.8.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.8.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.8.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.8.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.8.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.8.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.8.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.8.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.8.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.8.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.8.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.8.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.8.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.8.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.8.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.392682}
-  - {name: layer.8.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.8.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.8.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.9.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.9.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.9.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.9.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.9.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.9.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.9.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.9.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0573202}
-  - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.9.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.9.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.9.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.9.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.9.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.211621}
-  - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36276837}
-  - {name: layer.9.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.10.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.9.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
+  - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
+  - {name: layer.9.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.10.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.10.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.10.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.10.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.10.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.10.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.10.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.10.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.10.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.10.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.10.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.10.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.10.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.10.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.10.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.041172}
+  - {name: layer.10.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.10.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.10.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
   - {name: layer.10.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.10.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.392682}
-  - {name: layer.10.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3658372}
-  - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2027981}
+  - {name: layer.10.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.10.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
+  - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
   - {name: layer.11.attention.query.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.query.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.11.attention.key.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.11.attention.key.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.key.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.249101}
+  - {name: layer.11.attention.value.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 51.2674144}
   - {name: layer.11.attention.value.split, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.value.heads, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.65183014}
+  - {name: layer.11.attention.scores, cycles: 6120, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 6.66306039}
   - {name: layer.11.attention.softmax, cycles: 0, dram_read_bytes: 260, dram_write_bytes: 0, energy_uj: 3.72028865}
-  - {name: layer.11.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.6456585}
+  - {name: layer.11.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.11.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.11.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0561694}
-  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38118137}
-  - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04347058}
-  - {name: layer.11.mlp.up, cycles: 37628, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 212.890416}
+  - {name: layer.11.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
+  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
+  - {name: layer.11.mlp.up, cycles: 37628, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 212.959464}
   - {name: layer.11.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.11.mlp.down, cycles: 37828, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.745893}
-  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50614124}
-  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.360014}
-  - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4371261}
+  - {name: layer.11.mlp.down, cycles: 37828, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.815308}
+  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50650457}
+  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.3626803}
+  - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4404273}

@@ -1,43 +1,43 @@
 schema: 1
 totals:
-  cycles: 1994412
+  cycles: 1994217
   dram_read_bytes: 15011153
   dram_write_bytes: 907168
-  energy_uj: 4139.67708
-  load_cycles: 9124468
+  energy_uj: 4140.7722
+  load_cycles: 9115360
   weight_bytes: 11678912
-  area_mm2: 2.600861
+  area_mm2: 2.637725
 layers:
-  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.072634}
-  - {name: conv1, cycles: 169141, dram_read_bytes: 235201, dram_write_bytes: 0, energy_uj: 158.794446}
-  - {name: maxpool, cycles: 5641, dram_read_bytes: 0, dram_write_bytes: 200704, energy_uj: 61.4046225}
-  - {name: layer1.0.conv1, cycles: 119061, dram_read_bytes: 321024, dram_write_bytes: 0, energy_uj: 136.35725}
-  - {name: layer1.0.conv2, cycles: 119126, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 89.9798912}
-  - {name: layer1.0.add, cycles: 137, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4006017}
-  - {name: layer1.1.conv1, cycles: 118489, dram_read_bytes: 321024, dram_write_bytes: 0, energy_uj: 136.334934}
-  - {name: layer1.1.conv2, cycles: 119416, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 89.9912049}
-  - {name: layer1.1.add, cycles: 132, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4004067}
-  - {name: layer2.0.conv1, cycles: 63314, dram_read_bytes: 580480, dram_write_bytes: 0, energy_uj: 141.764135}
-  - {name: layer2.0.conv2, cycles: 120288, dram_read_bytes: 446208, dram_write_bytes: 0, energy_uj: 163.87585}
-  - {name: layer2.0.downsample, cycles: 7820, dram_read_bytes: 59648, dram_write_bytes: 0, energy_uj: 16.148777}
-  - {name: layer2.0.add, cycles: 230, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.07361086}
-  - {name: layer2.1.conv1, cycles: 118939, dram_read_bytes: 297472, dram_write_bytes: 0, energy_uj: 136.327837}
-  - {name: layer2.1.conv2, cycles: 123754, dram_read_bytes: 446208, dram_write_bytes: 0, energy_uj: 162.693182}
-  - {name: layer2.1.add, cycles: 212, dram_read_bytes: 0, dram_write_bytes: 100352, energy_uj: 20.4572905}
-  - {name: layer3.0.conv1, cycles: 61016, dram_read_bytes: 401408, dram_write_bytes: 50176, energy_uj: 117.837397}
-  - {name: layer3.0.conv2, cycles: 117943, dram_read_bytes: 642560, dram_write_bytes: 0, energy_uj: 187.418406}
-  - {name: layer3.0.downsample, cycles: 8330, dram_read_bytes: 60416, dram_write_bytes: 0, energy_uj: 15.841315}
-  - {name: layer3.0.add, cycles: 160, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.3564476}
-  - {name: layer3.1.conv1, cycles: 116477, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 179.486909}
-  - {name: layer3.1.conv2, cycles: 116562, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 184.149896}
-  - {name: layer3.1.add, cycles: 423, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.366708}
-  - {name: layer4.0.conv1, cycles: 61240, dram_read_bytes: 1184768, dram_write_bytes: 0, energy_uj: 247.139866}
-  - {name: layer4.0.conv2, cycles: 120566, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.735341}
-  - {name: layer4.0.downsample, cycles: 7783, dram_read_bytes: 136192, dram_write_bytes: 0, energy_uj: 28.5804752}
-  - {name: layer4.0.add, cycles: 171, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.18177398}
-  - {name: layer4.1.conv1, cycles: 118941, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.671945}
-  - {name: layer4.1.conv2, cycles: 120489, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 497.958679}
-  - {name: layer4.1.add, cycles: 116, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17962827}
-  - {name: avgpool, cycles: 863, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.560869573}
+  - {name: input.quantize, cycles: 34195, dram_read_bytes: 602112, dram_write_bytes: 150528, energy_uj: 135.091543}
+  - {name: conv1, cycles: 169141, dram_read_bytes: 235201, dram_write_bytes: 0, energy_uj: 158.887974}
+  - {name: maxpool, cycles: 5641, dram_read_bytes: 0, dram_write_bytes: 200704, energy_uj: 61.4077417}
+  - {name: layer1.0.conv1, cycles: 119061, dram_read_bytes: 321024, dram_write_bytes: 0, energy_uj: 136.423085}
+  - {name: layer1.0.conv2, cycles: 119126, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 90.0457631}
+  - {name: layer1.0.add, cycles: 137, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4006775}
+  - {name: layer1.1.conv1, cycles: 118489, dram_read_bytes: 321024, dram_write_bytes: 0, energy_uj: 136.400454}
+  - {name: layer1.1.conv2, cycles: 119416, dram_read_bytes: 37504, dram_write_bytes: 0, energy_uj: 90.0572372}
+  - {name: layer1.1.add, cycles: 132, dram_read_bytes: 200704, dram_write_bytes: 200704, energy_uj: 72.4004797}
+  - {name: layer2.0.conv1, cycles: 63314, dram_read_bytes: 580480, dram_write_bytes: 0, energy_uj: 141.799145}
+  - {name: layer2.0.conv2, cycles: 120288, dram_read_bytes: 446208, dram_write_bytes: 0, energy_uj: 163.942364}
+  - {name: layer2.0.downsample, cycles: 7820, dram_read_bytes: 59648, dram_write_bytes: 0, energy_uj: 16.1531012}
+  - {name: layer2.0.add, cycles: 230, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.07373804}
+  - {name: layer2.1.conv1, cycles: 118939, dram_read_bytes: 297472, dram_write_bytes: 0, energy_uj: 136.393606}
+  - {name: layer2.1.conv2, cycles: 123754, dram_read_bytes: 446208, dram_write_bytes: 0, energy_uj: 162.761613}
+  - {name: layer2.1.add, cycles: 212, dram_read_bytes: 0, dram_write_bytes: 100352, energy_uj: 20.4574077}
+  - {name: layer3.0.conv1, cycles: 61016, dram_read_bytes: 401408, dram_write_bytes: 50176, energy_uj: 117.871136}
+  - {name: layer3.0.conv2, cycles: 117943, dram_read_bytes: 642560, dram_write_bytes: 0, energy_uj: 187.483624}
+  - {name: layer3.0.downsample, cycles: 8330, dram_read_bytes: 60416, dram_write_bytes: 0, energy_uj: 15.8459211}
+  - {name: layer3.0.add, cycles: 160, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.35653607}
+  - {name: layer3.1.conv1, cycles: 116477, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 179.551316}
+  - {name: layer3.1.conv2, cycles: 116562, dram_read_bytes: 592384, dram_write_bytes: 0, energy_uj: 184.21435}
+  - {name: layer3.1.add, cycles: 423, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 2.3669419}
+  - {name: layer4.0.conv1, cycles: 61240, dram_read_bytes: 1184768, dram_write_bytes: 0, energy_uj: 247.17373}
+  - {name: layer4.0.conv2, cycles: 120566, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.802009}
+  - {name: layer4.0.downsample, cycles: 7783, dram_read_bytes: 136192, dram_write_bytes: 0, energy_uj: 28.5847789}
+  - {name: layer4.0.add, cycles: 171, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.18186853}
+  - {name: layer4.1.conv1, cycles: 118941, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 491.737714}
+  - {name: layer4.1.conv2, cycles: 120489, dram_read_bytes: 2364416, dram_write_bytes: 0, energy_uj: 498.025304}
+  - {name: layer4.1.add, cycles: 111, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.17949458}
+  - {name: avgpool, cycles: 860, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.56122808}
   - {name: flatten, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: fc, cycles: 23437, dram_read_bytes: 522000, dram_write_bytes: 4000, energy_uj: 94.1347564}
+  - {name: fc, cycles: 23250, dram_read_bytes: 522000, dram_write_bytes: 4000, energy_uj: 94.1403173}

@@ -41,7 +41,8 @@ private:
         // Nothing hides behind the conversion of an input or an output, so that it can be taken off the total.
         const cost::MapperConfig& mapper = schedule_.board().mapper;
         const bool is_apart = first.is_edge_conversion && schedule_.has_dram();
-        if (is_apart || was_apart_ || !schedule_.overlaps_layers()) emitter_.barrier(mapper.prefetch && !was_apart_);
+        if (is_apart || was_apart_ || !overlaps_layers(schedule_.board()))
+            emitter_.barrier(mapper.prefetch && !was_apart_);
         if (!mapper.prefetch) emitter_.hold_back_constants();
         emitter_.begin_stage(index, prefetches_far(schedule_.board()) && !is_apart);
         was_apart_ = is_apart;

@@ -104,7 +104,8 @@ Tiling choose_tiling(Job& job, std::span<const View> views, std::size_t first_cu
         const std::size_t free_axes = std::min(first_ordered_axis, rank);
         for (const View& view : views) {
             for (std::size_t axis = 0; axis < free_axes; ++axis) {
-                if (view.axes[axis].stride == 1) grower.grow(axis, burst_friendly_run, budget);
+                if (view.axes[axis].stride == 1 && view.axes[axis].count > 1)
+                    grower.grow(axis, burst_friendly_run, budget);
             }
         }
         for (std::size_t axis = free_axes; is_whole && axis-- > 0;) is_whole = grower.grow(axis, INT64_MAX, budget);

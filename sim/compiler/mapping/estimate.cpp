@@ -111,12 +111,18 @@ double border_share(const MatrixProblem& problem, const Extents& tile, std::size
 
 }  // namespace
 
+Cost mean_multiply(const MatrixProblem& problem, const cost::CostModel& model, const Extents& tile,
+                   const TileCounts& counts, isa::Dataflow dataflow) {
+    Cost mean;
+    add_multiplies(problem, model, dataflow, {.count = tile}, 0, problem.repeats() / counts.steps(), mean);
+    return mean;
+}
+
 TileEstimate::TileEstimate(MatrixProblem& problem, const cost::CostModel& model, const Extents& tile,
-                           const TileCounts& counts, isa::Dataflow dataflow)
-    : model_(model), counts_(counts), has_constant_weights_(problem.has_constant_weights()) {
+                           const TileCounts& counts, isa::Dataflow dataflow, const Cost& multiply)
+    : model_(model), counts_(counts), multiply_(multiply), has_constant_weights_(problem.has_constant_weights()) {
     const Extents& extents = problem.extents();
     Box box{.count = tile};
-    add_multiplies(problem, model, dataflow, box, 0, problem.repeats() / counts.steps(), multiply_);
 
     const Role weights_role = problem.has_constant_weights() ? Role::weights : Role::input;
     if (!problem.has_constant_weights() || !problem.holds_constants()) {

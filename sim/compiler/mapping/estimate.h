@@ -4,11 +4,15 @@
 
 namespace qboard::compiler {
 
+/// The mean Multiply of a tile size. It is quick to price, and no mapping of that tile beats its total.
+cost::Cost mean_multiply(const MatrixProblem& problem, const cost::CostModel& model, const Extents& tile,
+                         const TileCounts& counts, isa::Dataflow dataflow);
+
 /// What one tile size costs under any loop order and buffering, from the prices of its own commands.
 class TileEstimate {
 public:
     TileEstimate(MatrixProblem& problem, const cost::CostModel& model, const Extents& tile, const TileCounts& counts,
-                 isa::Dataflow dataflow);
+                 isa::Dataflow dataflow, const cost::Cost& multiply);
 
     /// From now on, loads of the constants are free.
     void assume_prefetched();

@@ -28,6 +28,8 @@ constexpr double least_gain = 0.001;
 /// neither can outweigh a real difference.
 constexpr double energy_weight = 0.005;
 constexpr double steps_weight = 0.004;
+/// What a mapping of half the first one's energy pays for it. A tile whose array is slower rarely saves more than that.
+constexpr double least_energy_penalty = 0.011;
 /// Where weights are prefetched, a layer that seems to wait for them may not, so its array's time counts for a little
 /// more. And room that it takes is lost to later layers' weights: all of the scratchpad must gain this share.
 constexpr double warm_weight = 0.15;
@@ -73,6 +75,7 @@ void TileSearch::search() {
     const cost::MacArrayConfig& array = model_.config().mac_array;
     for (const isa::Dataflow dataflow : dataflows) {
         if (array.dataflow.value_or(dataflow) != dataflow) continue;
+        if (best_ && cannot_win(least_array_cycles(dataflow), 1)) continue;
         // Each dataflow climbs from its own best tile.
         const std::optional<Mapping> earlier = std::exchange(best_, std::nullopt);
         const double earlier_score = std::exchange(best_score_, HUGE_VAL);
@@ -85,7 +88,8 @@ void TileSearch::search() {
     }
     if (!best_) return;
     const TileCounts counts(problem_, best_->tile);
-    TileEstimate estimate(problem_, model_, best_->tile, counts, best_->dataflow);
+    TileEstimate estimate(problem_, model_, best_->tile, counts, best_->dataflow,
+                          mean_multiply(problem_, model_, best_->tile, counts, best_->dataflow));
     estimate.assume_prefetched();
     Mapping warm = *best_;
     estimate.predict(warm);
@@ -207,11 +211,14 @@ TileSearch::Fit TileSearch::try_tile(const Extents& tile) {
     const Fit fit = scratchpad_bytes(bytes, counts, mapping) <= room_ ? Fit::roomy : Fit::tight;
     if (!tried_.insert(tile).second) return fit;
 
+    const cost::Cost multiply = mean_multiply(problem_, model_, tile, counts, dataflow_);
+    if (cannot_win(multiply.cycles * counts.steps(), counts.steps())) return fit;
+
     // Held weights take no buffer, but a large tile of them is slow to arrive, and hard to find room for early.
     held_tile_bytes_ = bytes.weights == 0 ? problem_.weights({.count = tile}, tile).tile_bytes() : 0;
     mapping.dataflow = dataflow_;
     mapping.double_buffers_sums = 2 * sums <= words_;
-    const TileEstimate estimate(problem_, model_, tile, counts, dataflow_);
+    const TileEstimate estimate(problem_, model_, tile, counts, dataflow_, multiply);
     // The bits of a choice: hold the input, hold the weights, and put the channels outside.
     const bool has_orders = counts.channels > 1 && counts.positions > 1;
     const int choices = !model_.config().mapper.reuse_tiles ? 1 : has_orders ? 8 : 4;
@@ -246,6 +253,20 @@ bool TileSearch::fit_buffers(Mapping& mapping, const TileBytes& bytes, const Til
         }
     }
     return false;
+}
+
+/// With each repeat as one command, which no tiling beats.
+double TileSearch::least_array_cycles(isa::Dataflow dataflow) const {
+    const Extents& whole = problem_.extents();
+    if (std::ranges::max(whole) > INT32_MAX) return 0;
+    return model_.price(problem_.multiply({.count = whole}, dataflow)).cycles * problem_.repeats();
+}
+
+/// Whether the array's time alone puts a mapping of so many steps behind the best. A shortlist wants near misses too.
+bool TileSearch::cannot_win(double array_cycles, double steps) const {
+    if (considered_ || model_.config().mapper.objective != cost::Objective::cycles) return false;
+    const double objective = array_cycles * (problem_.spares_room() ? 1 + warm_weight : 1);
+    return objective * (1 + least_energy_penalty + steps_weight * std::log(steps)) >= best_score_;
 }
 
 void TileSearch::consider(const Mapping& mapping) {

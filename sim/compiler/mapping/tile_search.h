@@ -39,6 +39,8 @@ private:
     void try_all(const TileSpace& space);
     Fit try_tile(const Extents& tile);
     bool fit_buffers(Mapping& mapping, const TileBytes& bytes, const TileCounts& counts) const;
+    double least_array_cycles(isa::Dataflow dataflow) const;
+    bool cannot_win(double array_cycles, double steps) const;
     void consider(const Mapping& mapping);
 
     const cost::CostModel& model_;

@@ -24,6 +24,7 @@ constexpr double impossible_byte = 1e4;
 struct Path {
     double score = HUGE_VAL;
     double warm_score = 0;
+    double cycles = 0;
     std::vector<LayerId> on_chip;
     double prefetched_bytes = 0;
     /// What those two will save later. Paths to one cut must be compared with it.
@@ -71,11 +72,12 @@ public:
         }
     }
 
-    std::optional<double> run(bool allows_cascades) {
+    bool run(bool allows_cascades) {
         for (std::size_t task = 0; task < graph_.size(); ++task) offer(task, nullptr);
         if (allows_cascades) search_cascades();
-        if (!apply()) return std::nullopt;
-        return paths_.back().score;
+        schedule_.predicted_cycles = paths_.back().cycles;
+        schedule_.score = paths_.back().score;
+        return apply();
     }
 
 private:
@@ -87,6 +89,14 @@ private:
     void search_cascades() {
         const std::vector<Path> alone = std::exchange(paths_, std::vector<Path>(graph_.size() + 1));
         paths_[0] = alone[0];
+        most_tensors_credit_.resize(graph_.size() + 1);
+        for (const LayerId tensor : graph_.tensors()) {
+            const Lifetime& lifetime = graph_.lifetime(tensor);
+            if (!schedule_.has_dram() || lifetime.residence != Residence::either || lifetime.bytes > budget_) continue;
+            for (std::size_t cut = lifetime.first + 1; cut <= lifetime.last; ++cut) {
+                most_tensors_credit_[cut] += lifetime.bytes * spilled_byte_;
+            }
+        }
         alone_.assign(1, 0);
         waste_.assign(1, 0);
         for (std::size_t task = 0; task < graph_.size(); ++task) {
@@ -99,6 +109,7 @@ private:
                 paths_[task].prefetched_bytes == alone[task].prefetched_bytes) {
                 Path path = alone[task + 1];
                 path.score += paths_[task].score - alone[task].score;
+                path.cycles += paths_[task].cycles - alone[task].cycles;
                 keep_if_better(task + 1, std::move(path));
             } else {
                 offer(task, nullptr);
@@ -132,9 +143,18 @@ private:
             if (gain_so_far + waste_[horizon] - waste_[end] <= 0 || !cascade.extend()) break;
             floor += estimate_.floor_in(cascade, end);
             if (rolling_bytes(cascade, false) > budget_) return true;
-            if (cascade_margin * floor < alone_[end + 1] - alone_[first]) lacks_room |= !offer(first, &cascade);
+            // It must beat the tasks on their own, and the cascades that already reach that cut.
+            const double to_beat = std::min(alone_[end + 1] - alone_[first], score_to_beat(first, end + 1));
+            if (cascade_margin * floor < to_beat) lacks_room |= !offer(first, &cascade);
         }
         return lacks_room;
+    }
+
+    /// The most that a stage between two cuts may score and still beat the best path to the second.
+    double score_to_beat(std::size_t first, std::size_t end) const {
+        const Path& rival = paths_[end];
+        const double most_credit = most_tensors_credit_[end] + estimate_.score_of_prefetched(end, budget_);
+        return rival.rank() + most_credit - paths_[first].score;
     }
 
     bool stands_alone(std::size_t task) const {
@@ -152,8 +172,7 @@ private:
         return bytes;
     }
 
-    /// Puts everything of a stage on chip. Returns what may leave again, in the order in which it should, and takes the
-    /// rest off `room`.
+    /// Puts everything of a stage on chip. Returns what may leave again, and takes all of it off `room`.
     std::vector<Optional> fill(std::size_t first, std::size_t end, const Cascade* cascade, double& room) {
         std::vector<Optional> optionals;
         const auto add_tensor = [&](LayerId tensor) {
@@ -179,14 +198,18 @@ private:
             const double reloads = 1.0 * cascade->stripes(task) * schedule_.pass - 1;
             optionals.push_back({std::nullopt, task, bytes, reloads * estimate_.score_of_constant_byte()});
         }
-        // The cheapest first. Among tensors, those that cannot stay anyway; then the large, by their last use.
+        return optionals;
+    }
+
+    /// The cheapest to give up go first. Among tensors, those that cannot stay anyway; then the large, by their last
+    /// use.
+    void sort_by_worth(std::vector<Optional>& optionals) const {
         double largest = 0;
         for (const Optional& item : optionals) largest = std::max(largest, item.bytes <= budget_ ? item.bytes : 0);
         std::ranges::sort(optionals, {}, [&](const Optional& item) {
             return std::tuple(item.bytes <= budget_, item.score_per_byte, 4 * item.bytes < largest,
                               item.tensor ? graph_.size() - item.task : 0, -item.bytes, item.tensor, item.task);
         });
-        return optionals;
     }
 
     /// Tries a stage with everything on chip, and then with less and less until its tiles have room. Returns whether
@@ -194,7 +217,7 @@ private:
     bool offer(std::size_t first, const Cascade* cascade) {
         const std::size_t end = cascade != nullptr ? cascade->end_task() : first + 1;
         double room = budget_ - (cascade != nullptr ? rolling_bytes(*cascade, true) : 0);
-        const std::vector<Optional> optionals = fill(first, end, cascade, room);
+        std::vector<Optional> optionals = fill(first, end, cascade, room);
         double least = 0;
         for (std::size_t task = first; task < end; ++task) {
             least = std::max(least, estimate_.bound(task).least_workspace());
@@ -212,6 +235,7 @@ private:
                 path.workspace_bytes = std::max(room, 0.0);
                 if (consider(path, cascade, penalty)) break;
             }
+            if (next == optionals.begin()) sort_by_worth(optionals);
             is_complete = is_complete && next != optionals.end() && next->tensor && next->bytes > budget_ / 2;
             if (next == optionals.end()) break;
             room += next->bytes;
@@ -251,6 +275,7 @@ private:
         if (cascade != nullptr) penalty += (cascade_margin - 1) * score.warm_score;
         path.score = before.score + penalty + score.score;
         path.warm_score = before.warm_score + penalty + score.warm_score;
+        path.cycles = before.cycles + score.cycles;
         path.prefetched_bytes = score.prefetched_bytes;
         path.prefetch_credit = estimate_.score_of_prefetched(end, path.prefetched_bytes);
 
@@ -331,12 +356,14 @@ private:
     /// Up to each cut, with every task on its own: the warm score, and how much of it is above the tasks' floors.
     std::vector<double> alone_;
     std::vector<double> waste_;
+    /// At each cut, if all living tensors were on chip.
+    std::vector<double> most_tensors_credit_;
 };
 
 }  // namespace
 
-std::optional<double> partition(Schedule& schedule, const TaskGraph& graph, StageEstimate& estimate, double budget,
-                                bool allows_cascades) {
+bool partition(Schedule& schedule, const TaskGraph& graph, StageEstimate& estimate, double budget,
+               bool allows_cascades) {
     return Partition(schedule, graph, estimate, budget).run(allows_cascades);
 }
 

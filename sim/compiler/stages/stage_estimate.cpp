@@ -64,7 +64,7 @@ StageScore StageEstimate::score(const StageCost& cost, double prefetched_bytes, 
     const double idle = cycles - cost.external_cycles - (cost.constant_bytes - used) * rate;
     return {score(cycles, cost.external_cycles, cost.energy_pj),
             score(cost.warm_cycles, cost.external_cycles, cost.energy_pj),
-            free_bytes > 0 ? std::min(free_bytes, ready - used + std::max(0.0, idle) / rate) : 0};
+            free_bytes > 0 ? std::min(free_bytes, ready - used + std::max(0.0, idle) / rate) : 0, cycles};
 }
 
 double StageEstimate::score_of_prefetched(std::size_t task, double bytes) const {
@@ -88,7 +88,7 @@ const StageEstimate::Striped& StageEstimate::striped(std::size_t task, std::int6
         const Interval stripe = graph_.needed(task, read, {(shape.rows - rows) / 2, rows});
         const Interval all = graph_.needed(task, read, {0, shape.rows});
         const double passes = 1.0 * stripes * (stripe.high - stripe.low) / std::max<double>(1, all.high - all.low);
-        figures.bytes_read.push_back(read.bytes * std::max(1.0, passes) * context_.samples);
+        figures.bytes_read.push_back(read.bytes * read.burst_factor * std::max(1.0, passes) * context_.samples);
     }
     return figures;
 }

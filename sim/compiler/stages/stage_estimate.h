@@ -29,6 +29,7 @@ struct StageScore {
     double warm_score = 0;
     /// Later stages' constants that are on chip when it ends.
     double prefetched_bytes = 0;
+    double cycles = 0;
 };
 
 /// Prices candidate stages. A product on its own takes the mapper's estimate, and everything else the tasks' bounds.

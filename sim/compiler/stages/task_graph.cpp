@@ -1,6 +1,7 @@
 #include "sim/compiler/stages/task_graph.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -13,6 +14,26 @@ using graph::LayerId;
 constexpr std::size_t longest_life_on_chip = 256;
 /// A constant layer goes on chip whole, so one above this share of the scratchpad is read tile by tile instead.
 constexpr double own_constant_share = 0.125;
+
+/// About what any DRAM moves for the shortest run.
+constexpr double burst_bytes = 32;
+/// A window's borders cut through the pixels of a shuffle, and those pieces are read element by element.
+constexpr double shuffled_border_factor = 4;
+
+double burst_factor(const Part& part, int bits, const graph::Layer& reader) {
+    std::vector<Digit> digits;
+    bool is_shuffled = false;
+    for (const AxisMap& map : std::span(part.axes).subspan(1)) {
+        digits.insert(digits.end(), map.digits.begin(), map.digits.end());
+        is_shuffled |= map.digits.size() > 1 && map.digits.back().stride != 0;
+    }
+    std::ranges::sort(digits, {}, &Digit::stride);
+    std::int64_t run = 1;
+    for (const Digit& digit : digits) run *= digit.stride == run ? digit.count : 1;
+    const double run_bytes = run * bits / 8.0;
+    const double factor = std::ceil(run_bytes / burst_bytes) * burst_bytes / run_bytes;
+    return is_shuffled && reader.is<graph::Conv, graph::Pool>() ? factor * shuffled_border_factor : factor;
+}
 
 }  // namespace
 
@@ -62,6 +83,7 @@ void TaskGraph::add_reads(TaskShape& shape, LayerId reader, std::size_t index) c
             const Interval offsets = offsets_of(map, map.begin, map.end - map.begin);
             read.rest = {read.rest.low + offsets.low, read.rest.high + offsets.high - 1};
         }
+        read.burst_factor = burst_factor(part, view.format.bits, context_.layer(reader));
         shape.reads.push_back(std::move(read));
     }
 }

@@ -14,6 +14,8 @@ struct Read {
     Interval rest;
     /// For one sample.
     double bytes = 0;
+    /// What short runs multiply those by, if they come from DRAM.
+    double burst_factor = 1;
 };
 
 /// A task can go through its output in stripes of `rows`: positions along the axis that is outermost in memory.

@@ -69,7 +69,7 @@ TEST_CASE("a thin layer fills the rows with taps, or takes a fold for each") {
 }
 
 TEST_CASE("depthwise takes a fold a channel unless groups share the columns") {
-    CHECK(schedule({}, convolution(10, 64, 1, 1)).cycles == 94 + 64 * 100);
+    CHECK(schedule({.pack_groups = false}, convolution(10, 64, 1, 1)).cycles == 94 + 64 * 100);
     const ArraySchedule packed = schedule({.pack_groups = true}, convolution(10, 64, 1, 1));
     CHECK(packed.cycles == 94 + 2 * 100);
     CHECK(packed.input_reads == 100 * 9 * 64);

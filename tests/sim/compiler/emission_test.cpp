@@ -37,8 +37,9 @@ layers:
   - {name: last, type: dense, outputs: 2048}
 )";
     const auto cycles = [&](const std::string& setting) {
-        const io::Node report = test::timing_report(
-            network, {"quant.io=codes", "board.scratchpad.size_kib=2048", "board.dram.bytes_per_cycle=8", setting});
+        const io::Node report =
+            test::timing_report(network, {"quant.io=codes", "board.scratchpad.size_kib=2048",
+                                          "board.dram.bytes_per_cycle=8", "board.mapper.cascade=false", setting});
         return figure(test::row_named(report, "last"), "cycles");
     };
     CHECK(cycles("board.mapper.prefetch=false") >= 131072);

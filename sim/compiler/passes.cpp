@@ -1,0 +1,94 @@
+#include "sim/compiler/passes.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/compiler/layout/layout.h"
+#include "sim/compiler/mapping/tile_search.h"
+#include "sim/compiler/memory/constants.h"
+#include "sim/compiler/planner.h"
+#include "sim/compiler/programs.h"
+#include "sim/compiler/stages/fusion.h"
+
+namespace qboard::compiler {
+namespace {
+
+/// The most that a board may have.
+constexpr std::uint32_t largest_scratchpad_kib = 1 << 20;
+/// When weights are kept, the stages get one of these shares of the scratchpad. With room for all weights beside the
+/// last of them, all are kept.
+constexpr std::array working_shares{0.75, 0.5, 0.25, 0.125};
+/// More weights are kept even if an inference then takes this much longer, since that is what was asked for.
+constexpr double price_of_keeping = 1.1;
+
+Schedule with_tasks(const Target& target) {
+    Schedule schedule{.model = cost::CostModel(target.board), .batch = target.batch, .pass = target.pass};
+    const Context context{target.plan, schedule, target.pass};
+    lay_out(target.plan, schedule);
+    form_tasks(context, schedule);
+    for (const Task& task : schedule.tasks) {
+        if (is_matrix_layer(context.layer(task.head()))) require_smallest_tile({context, task});
+    }
+    return schedule;
+}
+
+/// Plans again in less of the scratchpad, so that the rest can keep weights. `best` has had all of it.
+Schedule keeping_weights(const graph::Plan& plan, Planner& planner, Schedule best, const Stopwatch& stopwatch) {
+    const double bytes = best.board().scratchpad.bytes();
+    // Another mapping may pad its tiles a little differently.
+    const double all = bytes_to_keep_constants(best) * 1.002 + 256;
+    const bool must_keep_all = !best.has_dram() && !best.has_flash();
+    if (all < bytes * (must_keep_all ? 1 : 1 - working_shares.back()) && planner.fit(bytes - all)) {
+        return planner.finish(stopwatch);
+    }
+    double fewest = HUGE_VAL;
+    for (const double share : working_shares) {
+        if (!planner.fit(share * bytes)) break;
+        Schedule schedule = planner.finish(stopwatch);
+        const double cycles = stopwatch(schedule.board(), inference_program({plan, schedule, schedule.pass}));
+        if (cycles > price_of_keeping * fewest) break;
+        fewest = std::min(fewest, cycles);
+        best = std::move(schedule);
+    }
+    return best;
+}
+
+}  // namespace
+
+std::optional<Schedule> schedule_for(const Target& target, const Stopwatch& stopwatch) {
+    Planner planner(target.plan, with_tasks(target));
+    if (!planner.fit(target.board.scratchpad.bytes())) return std::nullopt;
+    Schedule schedule = planner.finish(stopwatch);
+    if (target.board.mapper.keep_weights)
+        schedule = keeping_weights(target.plan, planner, std::move(schedule), stopwatch);
+
+    const std::uint64_t constant_bytes = bytes_to_keep_constants(schedule);
+    if (schedule.has_dram() || schedule.has_flash() || schedule.kept_bytes == constant_bytes) return schedule;
+    throw io::InputError(
+        fmt::format("the weights need {} bytes, and the board has neither DRAM nor flash; give it board.flash, or set "
+                    "board.mapper.keep_weights and a scratchpad that holds them beside the tensors",
+                    constant_bytes));
+}
+
+void refuse_scratchpad(const Target& target) {
+    Planner planner(target.plan, with_tasks(target));
+    const std::uint32_t bytes = target.board.scratchpad.bytes();
+    std::uint32_t too_few = bytes / 1024;
+    std::uint32_t enough = too_few + 1;
+    for (; enough <= largest_scratchpad_kib && !planner.fit(enough * 1024); enough *= 2) too_few = enough;
+    if (enough > largest_scratchpad_kib) {
+        throw io::InputError("the network's tensors need over 1 GiB of scratchpad; give the board DRAM");
+    }
+    while (enough - too_few > 1) {
+        const std::uint32_t middle = (enough + too_few) / 2;
+        (planner.fit(middle * 1024) ? enough : too_few) = middle;
+    }
+    throw io::InputError(
+        fmt::format("the network's tensors and tiles need {} bytes of scratchpad, and the board has {}{}; raise "
+                    "board.scratchpad.size_kib to {}",
+                    enough * 1024, bytes, target.board.has_dram() ? "" : " and no DRAM", enough));
+}
+
+}  // namespace qboard::compiler

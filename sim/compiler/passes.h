@@ -1,0 +1,21 @@
+#pragma once
+
+#include "sim/compiler/schedule.h"
+
+namespace qboard::compiler {
+
+/// What to schedule for. The board's accumulator has its width.
+struct Target {
+    const graph::Plan& plan;
+    cost::BoardConfig board;
+    std::int64_t batch = 1;
+    std::int64_t pass = 1;
+};
+
+/// Runs the compiler's passes once. None if the tensors do not fit the scratchpad of a board without DRAM.
+std::optional<Schedule> schedule_for(const Target& target, const Stopwatch& stopwatch);
+
+/// For that case: finds the least scratchpad that does fit, and says so.
+[[noreturn]] void refuse_scratchpad(const Target& target);
+
+}  // namespace qboard::compiler
