@@ -10,6 +10,7 @@ Emitter::Emitter(isa::CommandSink& sink, const Schedule& schedule)
     : sink_(sink), schedule_(schedule), dependencies_(schedule.board()) {}
 
 void Emitter::begin_pass() {
+    loads_ = {};
     prefetcher_.emplace(schedule_, [this](const isa::Transfer& transfer, graph::LayerId layer) {
         issue(transfer, queue_for(transfer), layer);
     });

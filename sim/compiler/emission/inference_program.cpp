@@ -21,6 +21,8 @@ public:
     void run() {
         for (std::int64_t first = 0; first < context_.samples; first += schedule_.pass) {
             const Range samples{first, std::min(schedule_.pass, context_.samples - first)};
+            // Every pass takes the same buffers, so it is no slower than the first.
+            from_top_ = false;
             emitter_.begin_pass();
             for (std::size_t index = 0; index < schedule_.stages.size(); ++index) {
                 const Stage& stage = schedule_.stages[index];
