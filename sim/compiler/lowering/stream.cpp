@@ -10,6 +10,8 @@ namespace {
 
 /// A smaller workspace may need all of its bytes for the smallest tiles.
 constexpr std::uint64_t least_buffered_bytes = 2048;
+/// Runs of this length lose little to whole bursts.
+constexpr std::uint64_t long_run_bytes = 256;
 
 }  // namespace
 
@@ -110,24 +112,27 @@ void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::
 
 void write_in_long_runs(Job& job, const std::vector<View>& inputs, const View& output, std::size_t axis,
                         const PieceWriter& fill) {
-    std::vector<std::size_t> order = storage_order(output);
+    const std::vector<std::size_t> order = storage_order(output);
     const auto outermost =
         std::ranges::find_if(order, [&](std::size_t index) { return index != 0 && output.axes[index].count > 1; });
-    if (output.space == isa::Space::scratchpad || outermost == order.end() || *outermost == axis ||
-        output.format.is_block_scaled()) {
+    const bool has_long_runs = isa::packed_bytes(output.axes[axis].stride, output.format.bits) >= long_run_bytes;
+    if (output.space == isa::Space::scratchpad || outermost == order.end() || has_long_runs ||
+        output.format.is_block_scaled() || job.workspace.free_bytes() < least_buffered_bytes) {
         return fill(job, inputs, output);
     }
+    // The buffer takes some rows, or a whole sample if the pieces run along them.
+    const std::size_t row_axis = *outermost == axis ? 0 : *outermost;
+    const std::int64_t rows = row_axis == 0 ? 1 : output.axes[row_axis].count;
+    const std::uint64_t row_bytes = rolling_buffer_bytes(output, output.elements() / output.axes[0].count / rows);
     // Two buffers take half of the workspace, and the pieces' own tiles the rest.
-    const Axis rows = output.axes[*outermost];
-    const std::uint64_t row_bytes = rolling_buffer_bytes(output, rows.stride);
     const std::int64_t most_rows = job.workspace.free_bytes() / 4 / row_bytes;
-    if (most_rows == 0 || job.workspace.free_bytes() < least_buffered_bytes) return fill(job, inputs, output);
-    const std::int64_t chunk = balanced(rows.count, most_rows);
+    if (most_rows == 0) return fill(job, inputs, output);
+    const std::int64_t chunk = balanced(rows, most_rows);
     Slots buffers = job.workspace.take(chunk * row_bytes, 2);
     for (std::int64_t sample = 0; sample < output.axes[0].count; ++sample) {
-        for (std::int64_t first = 0; first < rows.count; first += chunk) {
+        for (std::int64_t first = 0; first < rows; first += chunk) {
             const auto part_of = [&](const View& view) {
-                return sliced(sliced(view, 0, sample, 1), *outermost, first, std::min(chunk, rows.count - first));
+                return sliced(sliced(view, 0, sample, 1), row_axis, first, std::min(chunk, rows - first));
             };
             std::vector<View> parts(inputs.size());
             std::ranges::transform(inputs, parts.begin(), part_of);

@@ -22,8 +22,8 @@ void load_table(Job& job, graph::LayerId id, isa::Operation& operation);
 /// Streams views of one shape through an element-by-element command, or copies one if there is no command.
 void stream(Job& job, std::vector<View> inputs, View output, std::optional<isa::Operation> operation);
 
-/// For a layer that fills its output piece by piece along `axis`. In DRAM those pieces would be short runs, unless the
-/// axis is the outermost. So `fill` is then given a buffer on chip for a few rows at a time, which is stored whole.
+/// For a layer that fills its output piece by piece along `axis`. If those pieces would be short runs in DRAM,
+/// `fill` is given a buffer on chip for a few rows at a time, which is stored whole.
 using PieceWriter = std::function<void(Job&, std::span<const View> inputs, const View& output)>;
 void write_in_long_runs(Job& job, const std::vector<View>& inputs, const View& output, std::size_t axis,
                         const PieceWriter& fill);

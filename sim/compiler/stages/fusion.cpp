@@ -9,6 +9,9 @@ namespace {
 
 using graph::LayerId;
 
+/// Each fused layer adds buffers to every tile, so a longer chain would shrink the product's tiles for little gain.
+constexpr std::size_t longest_task = 8;
+
 class Fusion {
 public:
     Fusion(const Context& context, Schedule& schedule)
@@ -52,8 +55,9 @@ private:
         const auto is_block_scaled = [&](LayerId tensor) {
             return plan.layers[tensor].output.format.is_block_scaled();
         };
-        return schedule_.board().mapper.fuse && !task.layers.empty() && is_matrix_layer(context_.layer(task.head())) &&
-               is_elementwise(layer) && layer.shape == context_.layer(producer).shape && !is_output_[producer] &&
+        return schedule_.board().mapper.fuse && !task.layers.empty() && task.layers.size() < longest_task &&
+               is_matrix_layer(context_.layer(task.head())) && is_elementwise(layer) &&
+               layer.shape == context_.layer(producer).shape && !is_output_[producer] &&
                std::ranges::all_of(readers_[producer], [&](LayerId reader) { return reader == id; }) &&
                !schedule_.layers[id].is_edge_conversion && !keeps_input(plan, id) && !is_block_scaled(id) &&
                std::ranges::none_of(layer.inputs, is_block_scaled);

@@ -64,6 +64,7 @@ public:
         for (const LayerId tensor : graph.tensors()) {
             const bool is_on_chip = graph.lifetime(tensor).residence == Residence::on_chip;
             put(tensor, is_on_chip);
+            schedule.layers[tensor].home.ring = 0;
             if (is_on_chip && !graph.producer(tensor)) paths_[0].on_chip.push_back(tensor);
         }
         for (std::size_t task = 0; task < graph.size(); ++task) {
