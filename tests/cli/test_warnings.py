@@ -1,5 +1,7 @@
 """A run says when not to trust it, and a sound run says nothing."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -100,6 +102,15 @@ def test_a_collapsed_output_names_the_layer_where_it_fell(qboard, pixels):
     (warning,) = warnings_of(qboard, network, 0.4 * pixels, 0.4 * pixels, settings=["quant.layers.middle.format=Q8.0"])
     assert "SQNR of 0.0 dB" in warning
     assert "at layer 'middle'" in warning
+
+
+def test_the_formats_of_a_search_are_not_the_users(qboard):
+    layers = [{"type": "dense", "outputs": 8, "activation": "relu"}, {"type": "dense", "outputs": 3}, {"type": "exp"}]
+    network = qboard.folder / "net.yaml"
+    network.write_text(json.dumps({"input": {"shape": [8]}, "weights": "random", "layers": layers}))
+    data = qboard.array("x.npy", np.float32(np.random.default_rng(1).normal(size=(64, 8))))
+    qboard("quantize", network, "--calibration", data, "--max-drop", 5, "-o", "plan.yaml")
+    assert qboard.report(network, "--quant", "plan.yaml", "--input", data)["warnings"] == []
 
 
 def test_layers_that_ran_wider_than_asked_are_named(qboard):
