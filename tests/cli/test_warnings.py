@@ -109,7 +109,8 @@ def test_the_formats_of_a_search_are_not_the_users(qboard):
     network = qboard.folder / "net.yaml"
     network.write_text(json.dumps({"input": {"shape": [8]}, "weights": "random", "layers": layers}))
     data = qboard.array("x.npy", np.float32(np.random.default_rng(1).normal(size=(64, 8))))
-    qboard("quantize", network, "--calibration", data, "--max-drop", 5, "-o", "plan.yaml")
+    qboard("quantize", network, "--calibration", data, "--max-drop", 0.2, "-o", "plan.yaml")
+    assert "activations:\n    format: int16" in (qboard.folder / "plan.yaml").read_text()
     assert qboard.report(network, "--quant", "plan.yaml", "--input", data)["warnings"] == []
 
 
