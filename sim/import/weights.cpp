@@ -53,8 +53,24 @@ WeightSource::WeightSource(const io::Node* setting) {
 
 graph::Tensor WeightSource::get(const graph::Layer& layer, std::string_view part, const graph::Shape& shape,
                                 Spread spread) const {
+    return read(layer, tensor_name(layer, part), shape, spread);
+}
+
+graph::Tensor WeightSource::get_weights(const graph::Layer& layer, const std::string& name, const graph::Shape& shape,
+                                        Spread spread) const {
+    const auto [known, is_new] = weights_by_name_.try_emplace(name.empty() ? tensor_name(layer, "weight") : name);
+    if (is_new) known->second = read(layer, known->first, shape, spread);
+    if (known->second.shape() != shape) {
+        refuse(layer, fmt::format("it needs tensor {} as {}, and an earlier layer has it as {}; give it another",
+                                  io::in_quotes(known->first), graph::to_string(shape),
+                                  graph::to_string(known->second.shape())));
+    }
+    return known->second;
+}
+
+graph::Tensor WeightSource::read(const graph::Layer& layer, const std::string& name, const graph::Shape& shape,
+                                 Spread spread) const {
     std::function<std::vector<float>()> make;
-    const std::string name = tensor_name(layer, part);
     if (is_random_) {
         make = [seed = seed_of(name), count = graph::elements_of(shape), spread] {
             return random_values(seed, count, spread);
@@ -63,9 +79,9 @@ graph::Tensor WeightSource::get(const graph::Layer& layer, std::string_view part
         const std::string& path = *file_->place().source;
         const auto stored = file_->find(name);
         if (!stored) {
-            refuse(layer,
-                   fmt::format("{} has no tensor {}; {}", path, io::in_quotes(name),
-                               part == "bias" ? "add it, or set `bias: false`" : io::suggestion(name, file_->names())));
+            refuse(layer, fmt::format("{} has no tensor {}; {}", path, io::in_quotes(name),
+                                      name.ends_with(".bias") ? "add it, or set `bias: false`"
+                                                              : io::suggestion(name, file_->names())));
         }
         if (graph::with_rank(stored->shape, shape.size()) != graph::with_rank(shape, stored->shape.size())) {
             refuse(layer,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "sim/graph/graph.h"
@@ -21,13 +22,20 @@ public:
 
     /// The tensor LAYER.PART.
     graph::Tensor get(const graph::Layer& layer, std::string_view part, const graph::Shape& shape, Spread spread) const;
+    /// The tensor of this name, or else LAYER.weight. All layers that ask for one name get the same tensor.
+    graph::Tensor get_weights(const graph::Layer& layer, const std::string& name, const graph::Shape& shape,
+                              Spread spread) const;
     /// For a tensor that the layer's key PART switches on or off. The file must agree.
     graph::Tensor get_if(bool is_wanted, const graph::Layer& layer, std::string_view part, const graph::Shape& shape,
                          Spread spread) const;
 
 private:
+    graph::Tensor read(const graph::Layer& layer, const std::string& name, const graph::Shape& shape,
+                       Spread spread) const;
+
     bool is_random_ = false;
     std::optional<io::SafetensorsFile> file_;
+    mutable std::map<std::string, graph::Tensor> weights_by_name_;
 };
 
 }  // namespace qboard::import

@@ -8,6 +8,7 @@
 #include "sim/graph/integers.h"
 #include "sim/import/onnx/call.h"
 #include "sim/import/onnx/input_shapes.h"
+#include "sim/import/onnx/known_folds.h"
 
 namespace qboard::import {
 namespace onnx {
@@ -224,9 +225,12 @@ private:
             std::ranges::any_of(node.inputs, [&](const std::string& name) { return from_shapes_.contains(name); });
         follows_shapes_.resize(emitter_.builder.size());
         emitter_.begin_node(node.name);
-        Call call(node, std::move(inputs), model_.opset, emitter_, loader_);
-        const Values results = node.type == "If" ? take_branch(call) : operators().at(node.type)(emitter_, call);
-        call.refuse_unread();
+        const Values results = folds_.results_of(node, inputs, [&] {
+            Call call(node, inputs, model_.opset, emitter_, loader_);
+            Values made = node.type == "If" ? take_branch(call) : operators().at(node.type)(emitter_, call);
+            call.refuse_unread();
+            return made;
+        });
         follows_shapes_.resize(emitter_.builder.size(), follows_shapes);
         for (std::size_t i = 0; i < node.outputs.size(); ++i) {
             const std::string& name = node.outputs[i];
@@ -266,6 +270,7 @@ private:
     const Model& model_;
     Emitter emitter_;
     TensorLoader& loader_;
+    KnownFolds folds_;
     /// The constants that are worked out from shapes, and for each layer, whether its node read one.
     std::unordered_set<std::string> from_shapes_;
     std::vector<bool> follows_shapes_;

@@ -12,18 +12,6 @@ using graph::Layer;
 using graph::LayerId;
 using io::Node;
 
-namespace {
-
-void text(io::Fields& fields, std::string_view key, std::string& value, std::string_view help) {
-    fields.custom(
-        key, help, [&](const Node& node) { value = node.as_text(); }, [&] { return Node(value); },
-        [] {
-            return any_of({schema_of_type("string"), schema_of_type("number")});
-        });
-}
-
-}  // namespace
-
 void EntryKeys::describe(io::Fields& fields) {
     text(fields, "name", name, "Names the layer in reports, in `inputs` and in the weights file.");
     text(fields, "type", type, "A layer type, or the name of a block.");

@@ -81,6 +81,14 @@ void reals(io::Fields& fields, std::string_view key, std::vector<double>& values
     fields.custom(key, help, read, write, [] { return one_or_list_of(schema_of_type("number")); });
 }
 
+void text(io::Fields& fields, std::string_view key, std::string& value, std::string_view help) {
+    fields.custom(
+        key, help, [&](const io::Node& node) { value = node.as_text(); }, [&] { return io::Node(value); },
+        [] {
+            return any_of({schema_of_type("string"), schema_of_type("number")});
+        });
+}
+
 void binary32(io::Fields& fields, std::string_view key, float& value, std::string_view help) {
     const auto write = [&] {
         // 0.01 reads better than 0.009999999776482582, where it gives the same float.

@@ -22,6 +22,7 @@ void integers(io::Fields& fields, std::string_view key, std::vector<std::int64_t
               io::Range<std::int64_t> range, std::string_view help);
 void reals(io::Fields& fields, std::string_view key, std::vector<double>& values, std::string_view help);
 
+void text(io::Fields& fields, std::string_view key, std::string& value, std::string_view help);
 void binary32(io::Fields& fields, std::string_view key, float& value, std::string_view help);
 void encoding(io::Fields& fields, std::string_view key, std::optional<graph::Encoding>& value, std::string_view help);
 

@@ -21,9 +21,21 @@ constexpr Spread offset_spread{.deviation = 0.01};
 constexpr Spread gain_spread{.deviation = 0.05, .mean = 1};
 constexpr io::Range<double> epsilon_range{0, 1e6};
 
-void describe_random_gain(Fields& fields, double& gain) {
-    fields.real("random_gain", gain, {0, 1e6}, "Scales this layer's values under `weights: random`.");
-}
+/// Where a layer's weights come from.
+class WeightKeys {
+public:
+    void describe(Fields& fields) {
+        text(fields, "weight_name", name_, "The tensor to take instead of NAME.weight. Layers may share one.");
+        fields.real("random_gain", random_gain_, {0, 1e6}, "Scales this layer's values under `weights: random`.");
+    }
+    graph::Tensor get(const Site& site, const Shape& shape, double deviation = 1) const {
+        return site.weights.get_weights(site.layer, name_, shape, {random_gain_ * deviation});
+    }
+
+private:
+    std::string name_;
+    double random_gain_ = 1;
+};
 
 void describe_fixed_weights(Fields& fields, std::optional<graph::Encoding>& value) {
     encoding(fields, "fixed_weights", value, "The weights' encoding, in a model that came quantized.");
@@ -42,7 +54,7 @@ public:
         };
         fields.section("tile", "Pins the mapping. The mapper chooses what is left out.", describe_tile);
         describe_fixed_weights(fields, fixed_weights_);
-        describe_random_gain(fields, random_gain_);
+        weights_.describe(fields);
     }
 
     void capture(const Layer& layer) {
@@ -54,8 +66,7 @@ public:
     void apply(Site& site, const Shape& shape, std::int64_t outputs) const {
         // He initialization: a rectifier halves the variance, so the weights double it.
         const double terms = static_cast<double>(graph::elements_of(shape)) / static_cast<double>(outputs);
-        const double deviation = random_gain_ * std::sqrt((site.has_activation ? 2 : 1) / terms);
-        site.layer.weights = site.weights.get(site.layer, "weight", shape, {deviation});
+        site.layer.weights = weights_.get(site, shape, std::sqrt((site.has_activation ? 2 : 1) / terms));
         site.layer.bias = site.weights.get_if(has_bias_, site.layer, "bias", {outputs}, offset_spread);
         site.layer.tile = tile_;
         site.layer.fixed_weights = fixed_weights_;
@@ -65,7 +76,7 @@ private:
     bool has_bias_ = true;
     graph::TilePin tile_;
     std::optional<graph::Encoding> fixed_weights_;
-    double random_gain_ = 1;
+    WeightKeys weights_;
 };
 
 class ConvType : public LayerType {
@@ -183,10 +194,10 @@ public:
         fields.integer("rows", rows_, size_range, "Rows of the table, such as the size of a vocabulary.");
         fields.integer("features", features_, size_range, "Length of a row.");
         describe_fixed_weights(fields, fixed_weights_);
-        describe_random_gain(fields, random_gain_);
+        weights_.describe(fields);
     }
     LayerId build(Site& site) override {
-        site.layer.weights = site.weights.get(site.layer, "weight", {rows_, features_}, {random_gain_});
+        site.layer.weights = weights_.get(site, {rows_, features_});
         site.layer.fixed_weights = fixed_weights_;
         return site.add(graph::Embedding{});
     }
@@ -200,7 +211,7 @@ private:
     std::int64_t rows_ = 0;
     std::int64_t features_ = 0;
     std::optional<graph::Encoding> fixed_weights_;
-    double random_gain_ = 1;
+    WeightKeys weights_;
 };
 
 class ConstantType : public LayerType {
@@ -208,7 +219,7 @@ public:
     void describe(Fields& fields) override {
         integers(fields, "shape", shape_, size_range, "The constant's shape.");
         reals(fields, "values", values_, "Its elements in C order, or one for all. Otherwise the tensor NAME.weight.");
-        describe_random_gain(fields, random_gain_);
+        weights_.describe(fields);
     }
     LayerId build(Site& site) override {
         const std::int64_t count = graph::elements_of(shape_);
@@ -220,8 +231,7 @@ public:
             values.resize(count, static_cast<float>(given[0]));
             return values;
         };
-        site.layer.weights = values_.empty() ? site.weights.get(site.layer, "weight", shape_, {random_gain_})
-                                             : graph::Tensor(shape_, make);
+        site.layer.weights = values_.empty() ? weights_.get(site, shape_) : graph::Tensor(shape_, make);
         return site.add(graph::Constant{});
     }
     void capture(const Layer& layer) override { shape_ = layer.shape; }
@@ -229,7 +239,7 @@ public:
 private:
     Shape shape_;
     std::vector<double> values_;
-    double random_gain_ = 1;
+    WeightKeys weights_;
 };
 
 class BatchNormType : public LayerType {

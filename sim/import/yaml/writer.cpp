@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "sim/import/network.h"
 #include "sim/import/yaml/entry.h"
@@ -15,8 +16,9 @@ bool has_all_values(const Layer& layer) {
     return (!layer.weights || layer.weights.has_values()) && (!layer.bias || layer.bias.has_values());
 }
 
-void add_tensors(const Layer& layer, std::vector<io::NamedTensor>& tensors) {
-    for (const auto& [suffix, tensor] : {std::pair{".weight", layer.weights}, {".bias", layer.bias}}) {
+void add_tensors(const Layer& layer, bool shares_weights, std::vector<io::NamedTensor>& tensors) {
+    for (const auto& [suffix, tensor] :
+         {std::pair{".weight", shares_weights ? graph::Tensor() : layer.weights}, {".bias", layer.bias}}) {
         if (!tensor) continue;
         graph::Shape shape = tensor.shape();
         if (const auto* row = layer.as<graph::RowFunction>()) {
@@ -35,14 +37,19 @@ void save_network(const graph::Graph& graph, const std::filesystem::path& path) 
     }
     const bool has_weights = std::ranges::all_of(graph.layers, has_all_values);
     std::vector<io::NamedTensor> tensors;
+    std::map<std::pair<const void*, graph::Shape>, const Layer*> first_uses;
     Node::List inputs;
     Node::List layers;
     for (graph::LayerId id = 0; id < graph.layers.size(); ++id) {
         const Layer& layer = graph.layers[id];
         Node::Map entry = entry_of(graph, id).as_map();
-        if (has_weights) {
-            add_tensors(layer, tensors);
-        } else if (layer.is<graph::Constant>() && layer.weights.has_values()) {
+        const bool lists_values = !has_weights && layer.is<graph::Constant>() && layer.weights.has_values();
+        const Layer* first = &layer;
+        if (layer.is<graph::Conv, graph::Dense, graph::Embedding, graph::Constant>() && !lists_values)
+            first = first_uses.try_emplace({layer.weights.identity(), layer.weights.shape()}, &layer).first->second;
+        if (first != &layer) entry.emplace_back("weight_name", first->name + ".weight");
+        if (has_weights) add_tensors(layer, first != &layer, tensors);
+        if (lists_values) {
             entry.emplace_back("values", Node::List(layer.weights.values().begin(), layer.weights.values().end()));
         }
         if (layer.is<graph::Input>()) std::erase_if(entry, [](const auto& key) { return key.first == "type"; });

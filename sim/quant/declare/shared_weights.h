@@ -6,8 +6,8 @@
 
 namespace qboard::quant {
 
-/// Sets `weights_of` for each Conv or Dense that has an earlier one's tensor, in the same format. Their codes must suit
-/// all their inputs, so they are rounded without error feedback.
+/// Sets `weights_of` for each product, constant or table that has an earlier one's tensor, in the same format. Shared
+/// codes must suit all their inputs, so they are rounded without error feedback.
 void declare_shared_weights(graph::Plan& plan);
 
 /// For each layer, whether another has its weights.

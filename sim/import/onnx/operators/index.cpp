@@ -23,7 +23,8 @@ Value embed(Emitter& emitter, const Value& table, const Value& indices, std::int
     const std::int64_t after = table.size() / (before * rows);
     graph::Layer layer = emitter.layer(graph::Embedding{}, {emitter.view(indices, 1).layer});
     layer.weights =
-        tensor_of(transpose(emitter, reshape(table, {before, rows, after}), {1, 0, 2}), {rows, before * after});
+        emitter.weights_of(before == 1 ? table : transpose(emitter, reshape(table, {before, rows, after}), {1, 0, 2}),
+                           {rows, before * after});
     // A table of integers is one of codes, whose scale a DequantizeLinear will bring.
     const auto codes =
         table.is_float() ? nullptr : std::make_shared<const Quantization>(Quantization{table.type, {1}, {0}});
