@@ -26,6 +26,9 @@ struct LayerSchedule {
     std::optional<graph::LayerId> repeats;
     /// It converts the network's float input to codes, or codes to its float output.
     bool is_edge_conversion = false;
+    /// Other layers have the same weights. If they cut different tiles, those are stored as one matrix.
+    bool shares_weights = false;
+    bool has_untiled_weights = false;
     /// In `Schedule::constants_space`.
     std::uint64_t weights_address = 0;
     std::uint64_t parameters_address = 0;
@@ -86,6 +89,10 @@ struct Constants {
     /// The first tiles stay at this place in the scratchpad from one inference to the next.
     std::int64_t kept_tiles = 0;
     std::uint32_t kept_at = 0;
+    /// Shared constants are listed for each use. The later ones have the first one's place in the list and its address,
+    /// and the first has the last task that reads them.
+    std::optional<std::size_t> same_as;
+    std::optional<std::size_t> last_task;
 
     std::int64_t tile_count() const { return tiles ? tiles->count() : 1; }
     std::uint64_t offset_of(std::int64_t tile) const;
@@ -117,6 +124,9 @@ struct Schedule {
     std::uint64_t dram_bytes = 0;
 
     const cost::BoardConfig& board() const { return model.config(); }
+    bool tiles_weights(graph::LayerId id) const {
+        return board().mapper.tiled_weights && !layers[id].has_untiled_weights;
+    }
     bool has_dram() const { return board().has_dram(); }
     bool has_flash() const { return board().flash.has_value(); }
     isa::Space constants_space() const { return has_flash() ? isa::Space::flash : isa::Space::dram; }

@@ -61,8 +61,9 @@ quant::WeightSelections Driver::survey(const graph::Plan& declared) {
 void Driver::load(const graph::Plan& plan) {
     const compiler::Context context{plan, schedule_, schedule_.batch};
     KnownCycles known;
-    for (LayerId id = 0; id < plan.layers.size(); ++id) {
-        if (!compiler::has_stored_weights(context.layer(id))) continue;
+    for (const compiler::Constants& constants : schedule_.constants) {
+        if (constants.role != isa::Role::weights || constants.same_as) continue;
+        const LayerId id = constants.layer;
         if (has_values_) {
             stage_weights(graph::weights_to_store(plan, id));
             host_.write(schedule_.staged_scales_address, compiler::staged_scales(plan, id));

@@ -101,9 +101,13 @@ report::Limit find_limit(const graph::Plan& plan, const compiler::Schedule& sche
     const cost::BoardConfig& board = schedule.board();
     report::Limit limit{.dram_bytes_per_cycle = dram_bytes_per_cycle(board),
                         .flash_bytes_per_cycle = board.flash ? board.flash->bytes_per_cycle : HUGE_VAL};
+    // Any of the layers that share weights may be the one to load them.
+    std::vector<cost::Activity> by_owner(plan.layers.size());
+    for (LayerId id = 0; id < plan.layers.size(); ++id)
+        by_owner[plan.layers[id].weights_of.value_or(id)] += timing.layers[id];
     cost::Activity total;
     for (LayerId id = 0; id < plan.layers.size(); ++id) {
-        const cost::Activity& activity = timing.layers[id];
+        const cost::Activity& activity = by_owner[id];
         total += activity;
         limit.array_cycles += least_array_cycles(plan, board, schedule.batch, id);
         const std::uint64_t stored = graph::layer_weight_bytes(plan, id);

@@ -73,3 +73,25 @@ def test_layers_of_a_network_file_name_one_tensor(qboard):
 
     network = qboard.network([8], *(f"type: dense, outputs: {outputs}, weight_name: w" for outputs in (8, 4)))
     assert "it needs tensor 'w' as [4, 8], and an earlier layer has it as [8, 8]" in qboard.refusal("run", network)
+
+
+@pytest.mark.parametrize("channels", [2, 3])
+def test_shared_weights_are_stored_loaded_and_read_once(qboard, channels):
+    def report(steps, *settings):
+        network = qboard.network([256], *["type: dense, outputs: 256, weight_name: w, activation: relu"] * steps)
+        settings = ["quant.io=codes", f"board.dma.channels={channels}", "board.flash.size_kib=127", *settings]
+        return qboard.report(network, "--board", "mcu", settings=settings)
+
+    # The flash has no room for a second copy of the 64 KiB, and gives one byte a cycle.
+    once, often = report(1), report(8)
+    assert often["weight_bytes"] == often["limit_cycles"] == 256 * 256
+    assert often["load_cycles"] < 1.1 * once["load_cycles"]
+    assert often["flash_read_bytes"] == 256 * 256 + 8 * (once["flash_read_bytes"] - 256 * 256)
+    assert report(8, "board.mapper.keep_weights=true", "board.scratchpad.size_kib=127")["flash_read_bytes"] == 0
+
+
+def test_a_constant_that_many_nodes_read_is_stored_once(qboard):
+    model = unrolled(qboard, "r# = Transpose(h#) p# = MatMul(w, r#) s# = Transpose(p#)", 8)
+    flash = qboard.report(model, "--board", "mcu", settings=["quant.activations.widen_sensitive=false"])
+    parameters = 8 * 1100  # Each step has a table of 513 entries of 16 bits, and a multiplier.
+    assert flash["flash_read_bytes"] < 2 * 32 * 32 + parameters

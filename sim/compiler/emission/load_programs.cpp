@@ -48,7 +48,7 @@ public:
                                  extents[loop::tap_cols]};
         floats_ = permuted(staged_view(job.context, shape), std::array<std::size_t, 4>{2, 3, 1, 0});
         scales_ = records_view(isa::Space::dram, job.context.schedule.staged_scales_address, channels, record_bytes);
-        if (!job.context.schedule.board().mapper.tiled_weights) tile_ = extents;
+        if (!job.context.schedule.tiles_weights(job.id())) tile_ = extents;
     }
 
     void run() {
@@ -133,7 +133,7 @@ void convert_table(Job& job) {
 bool needs_survey(const graph::Plan& plan, LayerId id) {
     const graph::LayerPlan& numbers = plan.layers[id];
     return plan.graph.layers[id].is<graph::Conv, graph::Dense>() && !numbers.weights.format.is_float() &&
-           numbers.weight_source == graph::StepSource::calibrated;
+           numbers.weight_source == graph::StepSource::calibrated && !numbers.weights_of;
 }
 
 isa::Program survey_program(const Context& context, LayerId id) {
@@ -177,7 +177,7 @@ isa::Program keep_program(const Schedule& schedule) {
         for (const Constants& constants : schedule.constants) {
             const isa::Buffer kept{constants.kept_at,
                                    static_cast<std::uint32_t>(constants.offset_of(constants.kept_tiles))};
-            if (kept.size == 0) continue;
+            if (kept.size == 0 || constants.same_as) continue;
             emitter.push(transfer_of_bytes(schedule.constants_space(), constants.address, kept, constants.role));
         }
         emitter.end_layers_below(1);
@@ -201,7 +201,7 @@ std::optional<LoadKey> load_key(const Context& context, LayerId id) {
     const graph::LayerPlan& numbers = context.plan.layers[id];
     LoadKey key{.shape = context.layer(id).weights.shape(),
                 .format = numbers.weights.format,
-                .tile = mapping->tile,
+                .tile = context.schedule.tiles_weights(id) ? mapping->tile : Extents{},
                 .shifts_only = numbers.power_of_two_steps,
                 .is_by_channel = numbers.per_channel_weights,
                 .is_automatic = numbers.weight_request.is_automatic};

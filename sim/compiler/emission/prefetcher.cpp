@@ -25,7 +25,8 @@ Prefetcher::Prefetcher(const Schedule& schedule, Issue issue)
     const double bytes = latencies_in_block * rate_.latency / std::max(rate_.cycles_per_byte, 1e-9);
     block_bytes_ = std::min(bytes, schedule.board().scratchpad.bytes() / blocks_in_scratchpad);
     for (const Constants& constants : schedule.constants) {
-        if (constants.task) streamed_end_ = constants.address + constants.bytes;
+        if (constants.task) streamed_end_ = std::max(streamed_end_, constants.address + constants.bytes);
+        if (constants.last_task) shared_bytes_ += constants.bytes - constants.offset_of(constants.kept_tiles);
         if (constants.kept_tiles == 0) continue;
         blocks_[constants.address] = {constants.offset_of(constants.kept_tiles), constants.kept_at, SIZE_MAX};
     }
@@ -43,19 +44,19 @@ void Prefetcher::move_to(std::size_t constants) {
 
 Prefetcher::Blocks::iterator Prefetcher::release(Blocks::iterator block) {
     unfetched_.give_back({block->second.address, block->second.bytes});
+    if (block->second.lasts) lasting_bytes_ -= block->second.bytes;
     is_stalled_ = false;
     return blocks_.erase(block);
 }
 
 void Prefetcher::begin_stage(std::size_t stage, bool runs_ahead) {
-    // Blocks lie in the order of their stages, but for those that are kept.
     for (auto block = blocks_.begin(); block != blocks_.end();) {
-        if (block->second.stage >= stage && block->second.stage != SIZE_MAX) break;
         block = block->second.stage < stage ? release(block) : std::next(block);
     }
     while (!is_at_end() && schedule_.stage_of(next_constants().task.value_or(0)) < stage) move_to(next_ + 1);
     stage_ = free_until_ = stage;
     unplanned_ = FreeRanges(schedule_.kept_from);
+    unplanned_for_long_.clear();
     runs_ahead_ = runs_ahead;
     is_stalled_ = false;
 }
@@ -70,20 +71,38 @@ void Prefetcher::run_ahead() {
     memory_clock_ = std::max(memory_clock_, units_clock_);
 }
 
+void Prefetcher::take_planned(std::size_t stage, FreeRanges& free) const {
+    const Stage& planned = schedule_.stages[stage];
+    free.take({planned.workspace.address, planned.workspace.size});
+    for (const ByteRange& tenant : planned.tenants) free.take(tenant);
+}
+
+const FreeRanges& Prefetcher::unplanned_until(std::size_t stage) {
+    for (; free_until_ <= stage; ++free_until_) take_planned(free_until_, unplanned_);
+    return unplanned_;
+}
+
+const FreeRanges* Prefetcher::lasting_room(std::uint64_t bytes) {
+    const std::optional<std::size_t> last_task = next_constants().last_task;
+    if (!last_task || !schedule_.board().mapper.cascade) return nullptr;
+    const std::size_t last = schedule_.stage_of(*last_task);
+    const auto [known, is_new] = unplanned_for_long_.try_emplace(last, schedule_.kept_from);
+    for (std::size_t stage = stage_; is_new && stage <= last; ++stage) take_planned(stage, known->second);
+    std::uint64_t room = 0;
+    for (const ByteRange& range : known->second.ranges()) room += range.size;
+    // If some must be loaded again and again, they need room to be prefetched into.
+    return lasting_bytes_ + bytes <= (shared_bytes_ <= room ? room : room / 2) ? &known->second : nullptr;
+}
+
 // Each search starts where the last block ended, so it finds the bytes that were freed longest ago, and that no
 // command still under way is reading.
-std::optional<std::uint32_t> Prefetcher::find_room(std::uint64_t bytes, std::size_t stage) {
-    for (; free_until_ <= stage; ++free_until_) {
-        const Stage& planned = schedule_.stages[free_until_];
-        unplanned_.take({planned.workspace.address, planned.workspace.size});
-        for (const ByteRange& tenant : planned.tenants) unplanned_.take(tenant);
-    }
+std::optional<std::uint32_t> Prefetcher::find_room(std::uint64_t bytes, const FreeRanges& unplanned) {
     for (const std::uint64_t from : {last_end_, std::uint64_t{0}}) {
-        for (const ByteRange& unplanned : unplanned_.ranges()) {
+        for (const ByteRange& range : unplanned.ranges()) {
             for (const ByteRange& unfetched : unfetched_.ranges()) {
                 const std::uint64_t begin =
-                    round_up(std::max({from, unplanned.address, unfetched.address}), tile_alignment);
-                if (begin + bytes > std::min(unplanned.end(), unfetched.end())) continue;
+                    round_up(std::max({from, range.address, unfetched.address}), tile_alignment);
+                if (begin + bytes > std::min(range.end(), unfetched.end())) continue;
                 last_end_ = begin + bytes;
                 return begin;
             }
@@ -92,48 +111,90 @@ std::optional<std::uint32_t> Prefetcher::find_room(std::uint64_t bytes, std::siz
     return std::nullopt;
 }
 
+void Prefetcher::advance_to(std::int64_t tile) {
+    next_tile_ = tile;
+    if (next_tile_ == next_constants().tile_count()) move_to(next_ + 1);
+}
+
+Prefetcher::Blocks::iterator Prefetcher::block_with(std::uint64_t address) {
+    auto block = blocks_.upper_bound(address);
+    if (block == blocks_.begin()) return blocks_.end();
+    --block;
+    return address < block->first + block->second.bytes ? block : blocks_.end();
+}
+
 bool Prefetcher::fetch_block() {
     const Constants& constants = next_constants();
     const std::size_t task = constants.task.value_or(0);
     const std::size_t stage = schedule_.stage_of(task);
     const std::uint64_t offset = constants.offset_of(next_tile_);
+    // An earlier use may have the tile on chip. If that copy will be gone by this stage, the next must wait until then.
+    if (const auto earlier = block_with(constants.address + offset); earlier != blocks_.end()) {
+        if (earlier->second.stage < stage) return false;
+        advance_to(next_tile_ + 1);
+        return true;
+    }
     const std::uint64_t tile_bytes = constants.offset_of(next_tile_ + 1) - offset;
-    const std::int64_t end_tile = std::min<std::int64_t>(
-        constants.tile_count(), next_tile_ + std::max<std::int64_t>(1, block_bytes_ / tile_bytes));
-    const std::uint64_t bytes = constants.offset_of(end_tile) - offset;
-    const std::optional<std::uint32_t> address =
-        constants.held && stage == stage_ ? constants.held->address + offset : find_room(bytes, stage);
+    std::int64_t end_tile = std::min<std::int64_t>(constants.tile_count(),
+                                                   next_tile_ + std::max<std::int64_t>(1, block_bytes_ / tile_bytes));
+    const auto following = blocks_.upper_bound(constants.address + offset);
+    while (following != blocks_.end() && constants.address + constants.offset_of(end_tile) > following->first)
+        --end_tile;
+    Block block{.bytes = constants.offset_of(end_tile) - offset, .stage = stage};
+
+    std::optional<std::uint32_t> address;
+    if (const FreeRanges* room = lasting_room(block.bytes)) {
+        address = find_room(block.bytes, *room);
+        if (!address && stage != stage_) return false;
+        block.lasts = address.has_value();
+    }
+    if (block.lasts) {
+        block.stage = schedule_.stage_of(constants.last_task.value_or(task));
+        lasting_bytes_ += block.bytes;
+    } else if (constants.held && stage == stage_) {
+        address = constants.held->address + offset;
+    } else {
+        address = find_room(block.bytes, unplanned_until(stage));
+    }
     if (!address) return false;
 
-    unfetched_.take({*address, bytes});
-    memory_clock_ += rate_.latency + bytes * rate_.cycles_per_byte;
-    blocks_[constants.address + offset] = {bytes, *address, stage, memory_clock_};
+    block.address = *address;
+    block.ready_at = memory_clock_ += rate_.latency + block.bytes * rate_.cycles_per_byte;
+    unfetched_.take({block.address, block.bytes});
+    blocks_[constants.address + offset] = block;
     issue_(transfer_of_bytes(schedule_.constants_space(), constants.address + offset,
-                             {*address, static_cast<std::uint32_t>(bytes)}, constants.role),
+                             {block.address, static_cast<std::uint32_t>(block.bytes)}, constants.role),
            schedule_.layers[constants.layer].task ? constants.layer : schedule_.tasks[task].head());
-    next_tile_ = end_tile;
-    if (next_tile_ == constants.tile_count()) move_to(next_ + 1);
+    advance_to(end_tile);
     return true;
 }
 
-/// The tile at this address is needed now. Held constants up to it are fetched, and so is a constant layer if there is
-/// room, since it may be broadcast many times. Others are left to their layers.
+/// The tile at this address is needed now. Held constants up to it are fetched, and so are shared ones and a constant
+/// layer if there is room, since they will be read many times. Others are left to their layers.
 void Prefetcher::pass_over(std::uint64_t address) {
-    while (!is_at_end() && next_constants().address + next_constants().offset_of(next_tile_) <= address) {
+    std::size_t needed = next_;
+    for (;; ++needed) {
+        if (needed == schedule_.constants.size()) return;
+        const Constants& constants = schedule_.constants[needed];
+        if (!constants.task || *constants.task >= schedule_.stages[stage_].end_task) return;
+        if (address >= constants.address && address < constants.address + constants.bytes) break;
+    }
+    while (next_ < needed ||
+           (next_ == needed && next_constants().address + next_constants().offset_of(next_tile_) <= address)) {
         is_stalled_ = false;
         const Constants& constants = next_constants();
-        const bool is_worth_a_try = runs_ahead_ && !constants.tiles && constants.role == isa::Role::weights;
-        if ((constants.held || is_worth_a_try) && fetch_block()) continue;
-        if (++next_tile_ == constants.tile_count()) move_to(next_ + 1);
+        const bool is_table = !constants.tiles && constants.role == isa::Role::weights;
+        const bool is_worth_a_try = (runs_ahead_ && is_table) || lasting_room(0) != nullptr;
+        if (!((constants.held || is_worth_a_try) && fetch_block())) advance_to(next_tile_ + 1);
     }
 }
 
 void Prefetcher::serve(isa::Transfer& transfer) {
     if (transfer.space != schedule_.constants_space()) return;
     const isa::HomeRange home = isa::home_range(transfer);
-    if (home.address < streamed_end_) pass_over(home.address);
-    auto block = blocks_.upper_bound(home.address);
-    if (block != blocks_.begin() && home.address + home.size <= (--block)->first + block->second.bytes) {
+    if (home.address < streamed_end_ && block_with(home.address) == blocks_.end()) pass_over(home.address);
+    const auto block = block_with(home.address);
+    if (block != blocks_.end() && home.address + home.size <= block->first + block->second.bytes) {
         transfer.space = isa::Space::scratchpad;
         transfer.home_bit -= (block->first - block->second.address) * 8;
         units_clock_ = std::max(units_clock_, block->second.ready_at);

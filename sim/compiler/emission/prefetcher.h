@@ -13,7 +13,7 @@ namespace qboard::compiler {
 /// Blocks go in the order of their first use, into whatever the stages up to then leave free. A block that finds no
 /// room is simply loaded by its layer, unless its task holds its constants and so has a place reserved for it. Loads
 /// are paced by two rough clocks, the units' and the memory's: a queue that filled up with them would stop the command
-/// processor.
+/// processor. Constants that several tasks read stay until the last of them, as far as there is room.
 class Prefetcher {
 public:
     using Issue = std::function<void(const isa::Transfer&, graph::LayerId)>;
@@ -36,6 +36,8 @@ private:
         /// The last stage that reads it.
         std::size_t stage = 0;
         double ready_at = 0;
+        /// It stays for later tasks.
+        bool lasts = false;
     };
     using Blocks = std::map<std::uint64_t, Block>;
 
@@ -45,7 +47,15 @@ private:
     void pass_over(std::uint64_t address);
     void run_ahead();
     bool fetch_block();
-    std::optional<std::uint32_t> find_room(std::uint64_t bytes, std::size_t stage);
+    /// `next_tile_` has been dealt with, and so have those up to this one.
+    void advance_to(std::int64_t tile);
+    Blocks::iterator block_with(std::uint64_t address);
+    /// Takes what a stage has planned out of `free`.
+    void take_planned(std::size_t stage, FreeRanges& free) const;
+    const FreeRanges& unplanned_until(std::size_t stage);
+    /// Where a block of the next constants could stay until their last use. Null if it should not.
+    const FreeRanges* lasting_room(std::uint64_t bytes);
+    std::optional<std::uint32_t> find_room(std::uint64_t bytes, const FreeRanges& unplanned);
     Blocks::iterator release(Blocks::iterator block);
 
     const Schedule& schedule_;
@@ -54,6 +64,9 @@ private:
     std::uint64_t block_bytes_;
     /// The constants below this address belong to tasks.
     std::uint64_t streamed_end_ = 0;
+    /// Of all constants that several tasks read, and of the blocks that now stay for that.
+    std::uint64_t shared_bytes_ = 0;
+    std::uint64_t lasting_bytes_ = 0;
     bool runs_ahead_ = false;
     /// The next block found no room, and nothing has been freed since.
     bool is_stalled_ = false;
@@ -67,6 +80,8 @@ private:
     FreeRanges unfetched_;
     FreeRanges unplanned_;
     std::size_t free_until_ = 0;
+    /// Likewise up to the last use of some shared constants, by that stage.
+    std::map<std::size_t, FreeRanges> unplanned_for_long_;
     std::uint64_t last_end_ = 0;
     double units_clock_ = 0;
     double memory_clock_ = 0;

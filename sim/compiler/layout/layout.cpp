@@ -95,6 +95,8 @@ public:
     void place(LayerId id) {
         const Layer& layer = plan_.graph.layers[id];
         LayerSchedule& placed = layers_[id];
+        if (const auto owner = plan_.layers[id].weights_of)
+            placed.shares_weights = layers_[*owner].shares_weights = true;
         FromLast innermost = natural_axis(layer);
         if (!innermost) innermost = wanted_[id];
         if (const std::optional<Parts> parts = parts_of_movement(plan_, layers_, id)) {
@@ -125,9 +127,10 @@ private:
         const Layer& layer = plan_.graph.layers[id];
         if (view.has_parts) return schedule_.board().mapper.fuse && !needs_strides_[id] && !is_read_whole_[id];
         // The host takes any order of axes, but only of a whole stored tensor.
-        const bool is_whole = graph::elements_of(layer.shape) == graph::elements_of(plan_.graph.layers[view.owner].shape) &&
-                              std::all_of(view.axes.begin() + 1, view.axes.end(),
-                                          [](const Axis& axis) { return axis.count == 1 || axis.stride != 0; });
+        const bool is_whole =
+            graph::elements_of(layer.shape) == graph::elements_of(plan_.graph.layers[view.owner].shape) &&
+            std::all_of(view.axes.begin() + 1, view.axes.end(),
+                        [](const Axis& axis) { return axis.count == 1 || axis.stride != 0; });
         return (is_whole || !is_read_whole_[id]) && (schedule_.board().mapper.fuse || layer.is<graph::Reshape>());
     }
 

@@ -85,6 +85,7 @@ void describe_product(const Work& work, Matrix& matrix) {
 
 /// The same weights serve every repeat.
 void describe_constant_weights(const Work& work, Matrix& matrix) {
+    matrix.has_tiled_weights = work.context.schedule.tiles_weights(work.id());
     const Extents& extents = matrix.extents;
     const graph::Shape shape{extents[loop::tap_rows], extents[loop::tap_cols], extents[loop::in_channels],
                              extents[loop::groups] * extents[loop::out_channels]};
@@ -144,7 +145,8 @@ MatrixDescription describe_matrix(const Work& work) {
                   .results_format = work.numbers().output.format,
                   .pin = layer.tile,
                   .has_constant_weights = !layer.is<graph::MatMul>(),
-                  .holds_constants = work.task.holds_constants,
+                  // Shared weights may end up as one matrix, whose tiles cannot be used where they lie.
+                  .holds_constants = work.task.holds_constants && !work.placement().shares_weights,
                   .spares_room = work.task.spares_room};
     matrix.extents.fill(1);
     if (matrix.has_constant_weights) matrix.extents = weight_extents(layer);

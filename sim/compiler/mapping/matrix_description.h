@@ -41,6 +41,7 @@ struct MatrixDescription {
     std::vector<FusedStep> fused;
     graph::TilePin pin;
     bool has_constant_weights = false;
+    bool has_tiled_weights = false;
     /// They are on chip already, and need neither loads nor buffers.
     bool holds_constants = false;
     bool spares_room = false;

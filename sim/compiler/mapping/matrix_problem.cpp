@@ -37,7 +37,6 @@ void pack(View& view) {
 MatrixProblem::MatrixProblem(const Work& work)
     : matrix_(describe_matrix(work)),
       clamp_(work.numbers().clamp),
-      has_tiled_weights_(matrix_.has_constant_weights && work.context.schedule.board().mapper.tiled_weights),
       skips_unread_inputs_(!work.layer().is<graph::Conv>() || work.context.schedule.board().mapper.skip_unread_inputs),
       weights_address_(work.placement().weights_address) {
     if (const auto function = requantizer_function(work)) function_clamp_ = work.context.plan.layers[*function].clamp;
@@ -122,7 +121,7 @@ const View& MatrixProblem::weights(const Box& box, const Extents& tile) {
     narrow(axes[1], box.first[loop::tap_cols], box.count[loop::tap_cols]);
     narrow(axes[2], box.first[loop::in_channels], box.count[loop::in_channels]);
     narrow_channels(axes[3], box);
-    if (has_tiled_weights_) {
+    if (has_tiled_weights()) {
         pack(view);
         view.move_to(view.space,
                      weights_address_ + WeightTiles(matrix_.extents, tile, view.format).offset_of(box.first));

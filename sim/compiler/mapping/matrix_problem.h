@@ -44,7 +44,7 @@ public:
     const View& output(const Box& box, std::size_t view = MatrixDescription::output);
 
     bool has_constant_weights() const { return matrix_.has_constant_weights; }
-    bool has_tiled_weights() const { return has_tiled_weights_; }
+    bool has_tiled_weights() const { return matrix_.has_tiled_weights; }
     bool holds_constants() const { return matrix_.holds_constants; }
     bool spares_room() const { return matrix_.spares_room; }
 
@@ -63,7 +63,6 @@ private:
     std::vector<isa::Operation> fused_operations_;
     numeric::Clamp clamp_;
     numeric::Clamp function_clamp_;
-    bool has_tiled_weights_;
     bool skips_unread_inputs_;
     std::uint64_t weights_address_;
 };

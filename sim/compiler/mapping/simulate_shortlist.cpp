@@ -39,7 +39,7 @@ void simulate_shortlists(const Context& context, Schedule& schedule, const std::
     for (const Stage& stage : schedule.stages) {
         const Task& task = schedule.tasks[stage.first_task];
         std::optional<Mapping>& mapping = schedule.layers[task.head()].mapping;
-        if (!mapping || stage.is_cascade()) continue;
+        if (!mapping || stage.is_cascade() || schedule.layers[task.head()].shares_weights) continue;
         const Mapping chosen = *mapping;
         const double share = chosen.cycles / total_cycles;
         double tiles = share * budget_tiles;

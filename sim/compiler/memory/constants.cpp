@@ -1,16 +1,53 @@
 #include "sim/compiler/memory/constants.h"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 #include "sim/compiler/lowering/parameters.h"
 #include "sim/compiler/mapping/matrix_description.h"
 
 namespace qboard::compiler {
+namespace {
+
+/// Weights that several products share are stored in tiles only if all of them cut the same ones.
+void choose_layouts_of_shared_weights(const graph::Plan& plan, Schedule& schedule) {
+    for (graph::LayerId id = 0; id < schedule.layers.size(); ++id) {
+        LayerSchedule& layer = schedule.layers[id];
+        layer.has_untiled_weights = false;
+        if (!layer.mapping || !plan.layers[id].weights_of) continue;
+        LayerSchedule& owner = schedule.layers[*plan.layers[id].weights_of];
+        owner.has_untiled_weights |= std::ranges::any_of(
+            weight_loops, [&](std::size_t index) { return layer.mapping->tile[index] != owner.mapping->tile[index]; });
+    }
+    for (graph::LayerId id = 0; id < schedule.layers.size(); ++id) {
+        schedule.layers[id].has_untiled_weights =
+            schedule.layers[plan.layers[id].weights_of.value_or(id)].has_untiled_weights;
+    }
+}
+
+/// Points each later use of the same bytes at the first. A constant layer's bytes also depend on its layout.
+void link_shared_constants(const graph::Plan& plan, Schedule& schedule) {
+    std::map<std::pair<graph::LayerId, std::vector<Axis>>, std::size_t> firsts;
+    for (std::size_t index = 0; index < schedule.constants.size(); ++index) {
+        Constants& use = schedule.constants[index];
+        if (use.role != isa::Role::weights) continue;
+        std::pair key{plan.layers[use.layer].weights_of.value_or(use.layer), std::vector<Axis>()};
+        if (plan.graph.layers[use.layer].is<graph::Constant>()) key.second = schedule.layers[use.layer].home.axes;
+        const std::size_t first = firsts.try_emplace(std::move(key), index).first->second;
+        if (first == index) continue;
+        use.same_as = first;
+        if (use.task) schedule.constants[first].last_task = use.task;
+    }
+}
+
+}  // namespace
 
 bool list_constants(const Context& context, Schedule& schedule, const TaskGraph& graph) {
     std::vector<bool> is_listed(schedule.layers.size());
     std::vector<Constants>& list = schedule.constants;
     const std::vector<Constants> before = std::exchange(list, {});
+    choose_layouts_of_shared_weights(context.plan, schedule);
     for (std::size_t index = 0; index < schedule.tasks.size(); ++index) {
         const Task& task = schedule.tasks[index];
         for (const graph::LayerId id : task.layers) {
@@ -25,7 +62,7 @@ bool list_constants(const Context& context, Schedule& schedule, const TaskGraph&
         const std::optional<Mapping>& mapping = schedule.layers[task.head()].mapping;
         if (!mapping || !has_stored_weights(layer)) continue;
         const Extents extents = weight_extents(layer);
-        const WeightTiles tiles(extents, schedule.board().mapper.tiled_weights ? mapping->tile : extents,
+        const WeightTiles tiles(extents, schedule.tiles_weights(task.head()) ? mapping->tile : extents,
                                 context.plan.layers[task.head()].weights.format);
         list.push_back({.layer = task.head(), .task = index, .bytes = tiles.bytes(), .tiles = tiles});
     }
@@ -38,6 +75,7 @@ bool list_constants(const Context& context, Schedule& schedule, const TaskGraph&
                 {.layer = id, .bytes = isa::packed_bytes(graph::elements_of(layer.weights.shape()), home.format.bits)});
         }
     }
+    link_shared_constants(context.plan, schedule);
     for (std::size_t index = 0; index < before.size(); ++index) {
         const std::optional<ByteRange>& held = list[index].held = before[index].held;
         if (held && list[index].bytes > held->size) return false;
@@ -50,6 +88,11 @@ void keep_constants(Schedule& schedule) {
     isa::Buffer room{schedule.kept_from, top - schedule.kept_from};
     schedule.kept_bytes = 0;
     for (Constants& constants : schedule.constants) {
+        if (constants.same_as) {
+            constants.kept_tiles = schedule.constants[*constants.same_as].kept_tiles;
+            constants.kept_at = schedule.constants[*constants.same_as].kept_at;
+            continue;
+        }
         while (constants.kept_tiles < constants.tile_count() &&
                constants.offset_of(constants.kept_tiles + 1) <= room.size) {
             ++constants.kept_tiles;
@@ -64,7 +107,9 @@ void keep_constants(Schedule& schedule) {
 
 std::uint64_t bytes_to_keep_constants(const Schedule& schedule) {
     std::uint64_t bytes = 0;
-    for (const Constants& constants : schedule.constants) bytes += round_up(constants.bytes, tile_alignment);
+    for (const Constants& constants : schedule.constants) {
+        if (!constants.same_as) bytes += round_up(constants.bytes, tile_alignment);
+    }
     return bytes;
 }
 

@@ -17,8 +17,8 @@ std::uint64_t place_constants(const Context& context, Schedule& schedule) {
     std::uint64_t end = 0;
     for (Constants& constants : schedule.constants) {
         LayerSchedule& placed = schedule.layers[constants.layer];
-        constants.address = end;
-        end += round_up(constants.bytes, tile_alignment);
+        constants.address = constants.same_as ? schedule.constants[*constants.same_as].address : end;
+        if (!constants.same_as) end += round_up(constants.bytes, tile_alignment);
         if (context.layer(constants.layer).is<graph::Constant>()) {
             placed.home.move_to(schedule.constants_space(), constants.address);
         } else {

@@ -73,7 +73,8 @@ void TaskBound::bound_product(const Work& sample) {
     for (const std::size_t index : position_loops) box.count[index] = 1;
     multiply_ = problem.multiply(box, isa::Dataflow::weight_stationary);
 
-    const double weight_bytes = graph::layer_weight_bytes(sample.context.plan, sample.id());
+    const graph::LayerId owner = sample.numbers().weights_of.value_or(sample.id());
+    const double weight_bytes = graph::layer_weight_bytes(sample.context.plan, owner);
     constant_bytes_ += weight_bytes;
     fixed_workspace_ += std::min(weight_bytes, 2 * weight_bytes / channels * array.cols);
 

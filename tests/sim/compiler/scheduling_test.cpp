@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <regex>
+#include <set>
 
 #include "sim/import/board.h"
 #include "sim/reference/interpreter.h"
@@ -115,7 +116,55 @@ void check_schedule(const runtime::Workload& workload, const runtime::RunData& d
     CHECK(rules.broken == 0);
 }
 
+/// Convolutions that draw their weights from two tensors, on ever smaller images so that they are tiled differently.
+std::string network_with_shared_weights(test::Random& random, std::int64_t channels) {
+    std::string text = fmt::format("input: {{shape: [{}, 12, 12]}}\nweights: random\nlayers:\n", channels);
+    for (int index = 0; index < 6; ++index) {
+        text += fmt::format(
+            "  - {{name: c{}, type: conv, filters: {}, kernel: 3, padding: 1, stride: {}, weight_name: w{}, "
+            "activation: {}}}\n",
+            index, channels, one_of(random, {1, 1, 2}), index < 2 ? index : between(random, 0, 1),
+            one_of(random, {"relu", "tanh"}));
+        if (between(random, 0, 2) != 0) continue;
+        text += fmt::format(
+            "  - {{name: k{0}, type: constant, shape: [{1}, 1, 1], weight_name: k}}\n"
+            "  - {{type: maximum, inputs: [c{0}, k{0}]}}\n",
+            index, channels);
+    }
+    return text;
+}
+
 }  // namespace
+
+TEST_CASE("layers that share weights give the reference's bits from one stored copy") {
+    const auto [first, count] = test::seeds(30);
+    int untiled = 0;
+    for (int seed = first; seed < first + count; ++seed) {
+        test::Random random(seed);
+        const test::ScratchFolder folder;
+        const std::string text = network_with_shared_weights(random, one_of(random, {5, 8, 20}));
+        const Settings codes = random_codes(random);
+        const runtime::RunOptions options{.network = folder.write("net.yaml", text),
+                                          .overrides = io::parse_overrides(codes),
+                                          .batch = between(random, 1, 2),
+                                          .inputs = {"random"},
+                                          .samples = 3};
+        const runtime::Workload workload = runtime::load_workload(options);
+        Settings settings = random_memories(random);
+        INFO(fmt::format("seed {}, batch {}\n{}--set {} --set {}", seed, options.batch, text,
+                         fmt::join(codes, " --set "), fmt::join(settings, " --set ")));
+        const compiler::Schedule schedule = compile_growing(workload.declared, settings, options.batch);
+        std::set<std::uint64_t> addresses;
+        for (const compiler::LayerSchedule& layer : schedule.layers) {
+            if (layer.mapping) addresses.insert(layer.weights_address);
+        }
+        CHECK(addresses.size() == 2);
+        untiled += std::ranges::any_of(schedule.layers, &compiler::LayerSchedule::has_untiled_weights) ? 1 : 0;
+        CHECK_NOTHROW(check_schedule(workload, runtime::open_data(workload, options), schedule));
+    }
+    CHECK(untiled >= count / 10);
+    CHECK(untiled <= count - count / 10);
+}
 
 TEST_CASE("every way of scheduling a vision network gives the reference's bits") {
     const auto [first, count] = test::seeds(40);
