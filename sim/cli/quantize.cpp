@@ -10,7 +10,7 @@
 #include "sim/quant/search/format_search.h"
 #include "sim/report/progress.h"
 #include "sim/report/table.h"
-#include "sim/runtime/findings.h"
+#include "sim/runtime/build_report.h"
 
 namespace qboard::cli {
 namespace {
@@ -45,7 +45,7 @@ quant::SearchResult search(const runtime::Workload& workload, const cost::BoardC
         goal.cost = [&](const graph::Plan& declared) {
             const compiler::Schedule schedule = runtime::compile(declared, board, 1);
             const runtime::Workload variant{.settings = workload.settings, .declared = declared};
-            return runtime::report_of(variant, board, schedule, runtime::time_batch(declared, schedule), nullptr)
+            return runtime::build_report(variant, board, schedule, runtime::time_batch(declared, schedule), nullptr)
                 .at(objective)
                 .as_real();
         };

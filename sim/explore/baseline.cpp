@@ -9,7 +9,7 @@
 #include "sim/io/text.h"
 #include "sim/io/version.h"
 #include "sim/quant/plan/fingerprint.h"
-#include "sim/runtime/findings.h"
+#include "sim/runtime/build_report.h"
 #include "sim/runtime/run.h"
 
 namespace qboard::explore {
@@ -149,7 +149,7 @@ Node measure_baseline(const runtime::RunOptions& options) {
     if (outputs != hashes.outputs && is_exact(values.plan) && values.retried_batches.value_or(0) == 0)
         throw std::logic_error("the board's outputs differ from the reference interpreter's");
     hashes.outputs = outputs;
-    return baseline_of(runtime::report_of(workload, board, schedule, timing, &values), &hashes);
+    return baseline_of(runtime::build_report(workload, board, schedule, timing, &values), &hashes);
 }
 
 std::string baseline_text(const Node& baseline) {

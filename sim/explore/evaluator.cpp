@@ -13,7 +13,7 @@
 #include "sim/io/overrides.h"
 #include "sim/quant/plan/plan_file.h"
 #include "sim/quant/plan/retry.h"
-#include "sim/runtime/findings.h"
+#include "sim/runtime/build_report.h"
 #include "sim/runtime/run.h"
 
 namespace qboard::explore {
@@ -186,13 +186,13 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
     if (loaded.values) {
         const runtime::Values& values = *loaded.values;
         compiler::check_accumulator(values.plan, schedule.board());
-        report = runtime::report_of(workload, board, schedule, runtime::time_batch(values.plan, schedule), &values);
+        report = runtime::build_report(workload, board, schedule, runtime::time_batch(values.plan, schedule), &values);
     } else if (loaded.data) {
         const runtime::Evaluation own = runtime::evaluate(workload, schedule, *loaded.data, 1, nullptr);
-        report = runtime::report_of(workload, board, schedule, own.timing, &own.values);
+        report = runtime::build_report(workload, board, schedule, own.timing, &own.values);
     } else {
         report =
-            runtime::report_of(workload, board, schedule, runtime::time_batch(workload.declared, schedule), nullptr);
+            runtime::build_report(workload, board, schedule, runtime::time_batch(workload.declared, schedule), nullptr);
     }
     Row row;
     for (const Node& warning : report.at("warnings").as_list())

@@ -9,7 +9,7 @@
 #include "sim/report/progress.h"
 #include "sim/report/summary.h"
 #include "sim/report/trace.h"
-#include "sim/runtime/findings.h"
+#include "sim/runtime/build_report.h"
 #include "sim/runtime/output_writer.h"
 
 namespace qboard::runtime {
@@ -64,9 +64,9 @@ io::Node run(const RunOptions& options, io::OutputFolder* folder) {
     io::Node report;
     if (data) {
         const Evaluation evaluation = evaluate(workload, schedule, *data, options.jobs, writer, trace);
-        report = report_of(workload, board, schedule, evaluation.timing, &evaluation.values);
+        report = build_report(workload, board, schedule, evaluation.timing, &evaluation.values);
     } else {
-        report = report_of(workload, board, schedule, time_batch(workload.declared, schedule, trace), nullptr);
+        report = build_report(workload, board, schedule, time_batch(workload.declared, schedule, trace), nullptr);
     }
     if (tracer) tracer->close(report);
     if (folder != nullptr) {

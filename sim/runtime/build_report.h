@@ -5,7 +5,7 @@
 namespace qboard::runtime {
 
 /// The contents of `report.json`. `board` is as the user set it; without `values`, the run was timing-only.
-io::Node report_of(const Workload& workload, const cost::BoardConfig& board, const compiler::Schedule& schedule,
-                   const Timing& timing, const Values* values);
+io::Node build_report(const Workload& workload, const cost::BoardConfig& board, const compiler::Schedule& schedule,
+                      const Timing& timing, const Values* values);
 
 }  // namespace qboard::runtime

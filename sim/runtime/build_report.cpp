@@ -1,4 +1,4 @@
-#include "sim/runtime/findings.h"
+#include "sim/runtime/build_report.h"
 
 #include <algorithm>
 
@@ -113,8 +113,8 @@ void add_coded_inputs(report::Findings& findings, const Values& values) {
 
 }  // namespace
 
-Node report_of(const Workload& workload, const cost::BoardConfig& board, const compiler::Schedule& schedule,
-               const Timing& timing, const Values* values) {
+Node build_report(const Workload& workload, const cost::BoardConfig& board, const compiler::Schedule& schedule,
+                  const Timing& timing, const Values* values) {
     const graph::Plan& plan = values != nullptr ? values->plan : workload.declared;
     report::Findings findings{.has_values = values != nullptr,
                               .config = Node::Map{{"network", workload.network.name},
