@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace qboard::isa {
+namespace {
+
+void check_request(const numeric::SelectionRequest& request) {
+    const numeric::Format& format = request.format;
+    require(request.is_automatic ? format.bits >= 4 && format.bits <= 8 : is_valid(format),
+            "the format controller needs a valid format, or a width from 4 to 8 bits to choose in");
+}
+
+}  // namespace
 
 void execute(const Inspect& command, ChipMemory memory, ControllerState& state) {
     thread_local numeric::Scratch scratch;
@@ -35,10 +44,7 @@ void execute(const Inspect& command, ChipMemory memory, ControllerState& state) 
 }
 
 numeric::Selection execute(const Select& command, ControllerState& state) {
-    const numeric::Format& format = command.request.format;
-    if (command.request.is_automatic ? format.bits < 4 || format.bits > 8 : !is_valid(format)) {
-        throw Fault("the format controller needs a valid format, or a width from 4 to 8 bits to choose in");
-    }
+    check_request(command.request);
     const numeric::Selection selection = select_format(state.statistics, command.request);
     state = {};
     return selection;
@@ -48,9 +54,6 @@ void check_sizes(const Inspect& command, ChipMemory memory) {
     check_holds(memory, command.input, elements_of({command.rows, command.columns}));
 }
 
-void check_sizes(const Select& command, ChipMemory /*memory*/) {
-    const int bits = command.request.format.bits;
-    require(!command.request.is_automatic || (bits >= 4 && bits <= 8), "the controller chooses in 4 to 8 bits");
-}
+void check_sizes(const Select& command, ChipMemory /*memory*/) { check_request(command.request); }
 
 }  // namespace qboard::isa

@@ -27,5 +27,20 @@ TEST_CASE("The controller normalizes a channel alike whole and in parts, and sta
     CHECK(execute(Select{}, whole).step == 2);
 }
 
+TEST_CASE("The controller chooses in 4 to 8 bits, and refuses other widths before and when it runs") {
+    Chip chip;
+    const int bits = GENERATE(3, 4, 8, 9);
+    const Select command{.request = {.format = numeric::integer_format(bits), .is_automatic = true}};
+    ControllerState state;
+    execute(Inspect{{chip.store<float>({1, -8, 2, 4}), float32}, 1, 4}, chip.memory(), state);
+    if (bits == 4 || bits == 8) {
+        CHECK_NOTHROW(check_sizes(command, chip.memory()));
+        CHECK(execute(command, state).format.bits == bits);
+    } else {
+        CHECK_THROWS_AS(check_sizes(command, chip.memory()), Fault);
+        CHECK_THROWS_AS(execute(command, state), Fault);
+    }
+}
+
 }  // namespace
 }  // namespace qboard::isa
