@@ -48,6 +48,22 @@ Encoded shift_to_fixed(Float value, int width, int fraction_bits) {
 }
 
 template <class Float>
+ExactLevel multiply_significand(Float value, Multiplier inverse_step) {
+    using L = Layout<Float>;
+    using Word = typename L::Word;
+    const auto bits = std::bit_cast<Word>(value);
+    const Word magnitude = bits & L::magnitude_mask;
+    const int sign = bits == magnitude ? 1 : -1;
+    if (magnitude > L::infinity) return {};
+    if (magnitude == L::infinity) return {sign, -vanishing_shift};
+    if (magnitude == 0) return {std::min(sign, 0), vanishing_shift};
+    const auto exponent = static_cast<int>(magnitude >> L::precision);
+    const Word significand = (bits & (L::one - 1)) | (exponent != 0 ? L::one : 0);
+    return {Int128{significand} * inverse_step.mantissa * sign,
+            inverse_step.shift + L::bias + L::precision - std::max(exponent, 1)};
+}
+
+template <class Float>
 Encoded multiply_to_code(const Format& format, Float value, Multiplier inverse_step) {
     if (std::has_single_bit(inverse_step.mantissa) && format == integer_format(format.bits)) {
         const int fraction_bits = std::countr_zero(inverse_step.mantissa) - inverse_step.shift;
@@ -76,18 +92,9 @@ Encoded from_float(const Format& format, double value, Multiplier inverse_step) 
     return multiply_to_code(format, value, inverse_step);
 }
 
-ExactLevel exact_level(double value, Multiplier inverse_step) {
-    using L = Layout<double>;
-    const auto bits = std::bit_cast<L::Word>(value);
-    const int sign = std::signbit(value) ? -1 : 1;
-    if (std::isnan(value)) return {};
-    if (std::isinf(value)) return {sign, -vanishing_shift};
-    if (value == 0) return {std::min(sign, 0), vanishing_shift};
-    const auto exponent = static_cast<int>((bits >> L::precision) & L::exponent_mask);
-    const L::Word significand = (bits & (L::one - 1)) | (exponent != 0 ? L::one : 0);
-    return {Int128{significand} * inverse_step.mantissa * sign,
-            inverse_step.shift + L::bias + L::precision - std::max(exponent, 1)};
-}
+ExactLevel exact_level(float value, Multiplier inverse_step) { return multiply_significand(value, inverse_step); }
+
+ExactLevel exact_level(double value, Multiplier inverse_step) { return multiply_significand(value, inverse_step); }
 
 float to_float(std::int64_t level, Multiplier step) {
     using L = Layout<float>;

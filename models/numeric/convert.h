@@ -17,6 +17,7 @@ Encoded from_float(const Format& format, double value, Multiplier inverse_step);
 
 /// A float as the exact level that it has under a step, for `encode_block`. NaN gives 0, an infinity a level past every
 /// format, and -0.0 a negative level that rounds to 0 in every format.
+ExactLevel exact_level(float value, Multiplier inverse_step);
 ExactLevel exact_level(double value, Multiplier inverse_step);
 
 /// A level times its step as the nearest binary32, ties to even, in integers.
