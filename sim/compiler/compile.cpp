@@ -40,7 +40,9 @@ bool is_worth_rivalling(const Schedule& schedule) {
     }
     double loading = 0;
     const MemoryRate rate(schedule.model, schedule.constants_space());
-    for (const Constants& constants : schedule.constants) loading += constants.bytes * rate.cycles_per_byte;
+    for (const Constants& constants : schedule.constants) {
+        if (!constants.same_as) loading += constants.bytes * rate.cycles_per_byte;
+    }
     return tiles <= most_rivalled_tiles && schedule.predicted_cycles > near_limit * std::max(computing, loading);
 }
 

@@ -19,7 +19,7 @@ namespace {
 constexpr std::uint32_t largest_scratchpad_kib = 1 << 20;
 /// When weights are kept, the stages get one of these shares of the scratchpad. With room for all weights beside the
 /// last of them, all are kept.
-constexpr std::array working_shares{0.75, 0.5, 0.25, 0.125};
+constexpr std::array working_shares{0.9, 0.75, 0.5, 0.25, 0.125};
 /// More weights are kept even if an inference then takes this much longer, since that is what was asked for.
 constexpr double price_of_keeping = 1.1;
 
@@ -43,16 +43,32 @@ Schedule keeping_weights(const graph::Plan& plan, Planner& planner, Schedule bes
     if (all < bytes * (must_keep_all ? 1 : 1 - working_shares.back()) && planner.fit(bytes - all)) {
         return planner.finish(stopwatch);
     }
-    double fewest = HUGE_VAL;
+    const auto cycles_of = [&](const Schedule& schedule) {
+        return stopwatch(schedule.board(), inference_program({plan, schedule, schedule.pass}));
+    };
+    double fewest = cycles_of(best);
     for (const double share : working_shares) {
         if (!planner.fit(share * bytes)) break;
         Schedule schedule = planner.finish(stopwatch);
-        const double cycles = stopwatch(schedule.board(), inference_program({plan, schedule, schedule.pass}));
+        const double cycles = cycles_of(schedule);
         if (cycles > price_of_keeping * fewest) break;
         fewest = std::min(fewest, cycles);
         best = std::move(schedule);
     }
     return best;
+}
+
+/// Whether a scratchpad of this size would do, for a whole batch or for one sample at a time.
+bool fits_in(std::uint32_t kib, Target target) {
+    target.board.scratchpad.size_kib = kib;
+    const Stopwatch untimed = [](const cost::BoardConfig&, const isa::Program&) { return 0.0; };
+    const auto fits = [&](std::int64_t pass) {
+        target.pass = pass;
+        // With nowhere else for the weights, only a finished schedule says how much room they take.
+        if (!target.board.has_dram() && !target.board.flash) return schedule_for(target, untimed).has_value();
+        return Planner(target.plan, with_tasks(target)).fit(kib * 1024);
+    };
+    return fits(target.batch) || (target.batch > 1 && overlaps_layers(target.board) && fits(1));
 }
 
 }  // namespace
@@ -66,6 +82,7 @@ std::optional<Schedule> schedule_for(const Target& target, const Stopwatch& stop
 
     const std::uint64_t constant_bytes = bytes_to_keep_constants(schedule);
     if (schedule.has_dram() || schedule.has_flash() || schedule.kept_bytes == constant_bytes) return schedule;
+    if (target.board.mapper.keep_weights) return std::nullopt;
     throw io::InputError(
         fmt::format("the weights need {} bytes, and the board has neither DRAM nor flash; give it board.flash, or set "
                     "board.mapper.keep_weights and a scratchpad that holds them beside the tensors",
@@ -73,22 +90,22 @@ std::optional<Schedule> schedule_for(const Target& target, const Stopwatch& stop
 }
 
 void refuse_scratchpad(const Target& target) {
-    Planner planner(target.plan, with_tasks(target));
     const std::uint32_t bytes = target.board.scratchpad.bytes();
     std::uint32_t too_few = bytes / 1024;
     std::uint32_t enough = too_few + 1;
-    for (; enough <= largest_scratchpad_kib && !planner.fit(enough * 1024); enough *= 2) too_few = enough;
+    for (; enough <= largest_scratchpad_kib && !fits_in(enough, target); enough *= 2) too_few = enough;
     if (enough > largest_scratchpad_kib) {
         throw io::InputError("the network's tensors need over 1 GiB of scratchpad; give the board DRAM");
     }
     while (enough - too_few > 1) {
         const std::uint32_t middle = (enough + too_few) / 2;
-        (planner.fit(middle * 1024) ? enough : too_few) = middle;
+        (fits_in(middle, target) ? enough : too_few) = middle;
     }
-    throw io::InputError(
-        fmt::format("the network's tensors and tiles need {} bytes of scratchpad, and the board has {}{}; raise "
-                    "board.scratchpad.size_kib to {}",
-                    enough * 1024, bytes, target.board.has_dram() ? "" : " and no DRAM", enough));
+    const bool holds_weights = !target.board.has_dram() && !target.board.flash;
+    throw io::InputError(fmt::format(
+        "the network's {}tensors and tiles need {} bytes of scratchpad, and the board has {}{}; raise "
+        "board.scratchpad.size_kib to {}",
+        holds_weights ? "weights, " : "", enough * 1024, bytes, target.board.has_dram() ? "" : " and no DRAM", enough));
 }
 
 }  // namespace qboard::compiler

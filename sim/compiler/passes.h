@@ -12,7 +12,7 @@ struct Target {
     std::int64_t pass = 1;
 };
 
-/// Runs the compiler's passes once. None if the tensors do not fit the scratchpad of a board without DRAM.
+/// Runs the compiler's passes once. None if what must be on chip does not fit the scratchpad of a board without DRAM.
 std::optional<Schedule> schedule_for(const Target& target, const Stopwatch& stopwatch);
 
 /// For that case: finds the least scratchpad that does fit, and says so.

@@ -83,3 +83,18 @@ def test_the_peak_holds_what_stays_on_chip_and_fits_the_scratchpad(qboard):
     assert 64 * (512 + 256) <= report["peak_scratchpad_bytes"] <= 384 * 1024
     assert report["limit"]["compulsory_bytes"] == 512 * 256 <= report["flash_read_bytes"]
     assert report["dram_bus_bytes"] == 0
+
+
+@pytest.mark.parametrize("batch", [1, 2])
+@pytest.mark.parametrize("memories", [[], ["board.flash=none", "board.mapper.keep_weights=true"]])
+def test_a_board_without_dram_is_refused_with_the_least_scratchpad_that_works(qboard, batch, memories):
+    conv = "type: conv, filters: 16, kernel: 3, padding: 1, activation: silu"
+    network = qboard.network([3, 24, 24], conv, conv)
+
+    def arguments(kib):
+        settings = ["quant.io=codes", f"board.scratchpad.size_kib={kib}", *memories]
+        return ["run", network, "--board", "mcu", "--batch", batch, *(f"--set={setting}" for setting in settings)]
+
+    kib = int(qboard.refusal(*arguments(1)).split()[-1])
+    qboard(*arguments(kib))
+    assert qboard.refusal(*arguments(kib - 1)).endswith(f"raise board.scratchpad.size_kib to {kib}\n")

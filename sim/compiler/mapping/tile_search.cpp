@@ -61,7 +61,8 @@ void require_smallest_tile(const Work& work) {
     require_accumulator(work.layer(), kind, sums_of(TileSpace(problem, board.mac_array, dataflows[0]).smallest()),
                         board);
     const double needed = least_workspace_of(problem, board.mac_array);
-    if (needed > board.scratchpad.bytes())
+    // Without DRAM the tensors need room too, and the planner finds the size for both.
+    if (board.has_dram() && needed > board.scratchpad.bytes())
         refuse_size(work.layer(), kind, "scratchpad", needed, board.scratchpad.bytes());
 }
 
