@@ -22,7 +22,8 @@ CLASSIFIERS = {
     "ResNet-18": "resnet18.a1_in1k",
 }
 PARTS = ["zero_points=false", "round_once=false", "granularity=tensor", "precise_outputs=false"]
-METHODS = ["MinMax", "Percentile", "Entropy"]
+# Min-max is the 100th percentile.
+PERCENTILES = [100, 99.999, 99.99, 99.9]
 
 
 def classifier(name: str, folder: Path) -> Network:
@@ -55,7 +56,7 @@ class Reader:
 
 
 def best_of_onnxruntime(network: Network) -> str:
-    """QDQ with a step for each weight channel and zero points, under whichever calibration scores best."""
+    """QDQ with a step for each weight channel and zero points, with ranges cut at whichever percentile scores best."""
     scores = {}
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "source.onnx"), Path(folder, "result.onnx")
@@ -66,18 +67,19 @@ def best_of_onnxruntime(network: Network) -> str:
             model = onnx.version_converter.convert_version(model, 13)
         onnx.save(model, source)
         quantization.quant_pre_process(source, source, skip_symbolic_shape=True)
-        for method in METHODS:
+        for percentile in PERCENTILES:
             quantization.quantize_static(
                 source,
                 result,
                 Reader(network),
                 per_channel=True,
                 activation_type=quantization.QuantType.QUInt8,
-                calibrate_method=quantization.CalibrationMethod[method],
+                calibrate_method=quantization.CalibrationMethod["MinMax" if percentile == 100 else "Percentile"],
+                extra_options={"CalibPercentile": percentile},
             )
-            scores[method] = correct_in_onnxruntime(result, network)
+            scores[percentile] = correct_in_onnxruntime(result, network)
     best = max(scores, key=scores.__getitem__)
-    return f"{scores[best]:,} ({best})"
+    return f"{scores[best]:,} ({best}%)"
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    ("title", "least"), [("EfficientNet-B0", 181), ("MobileNetV3-Small", 145), ("MobileNetV2", None), ("ResNet-18", None)]
+    ("title", "least"),
+    [("EfficientNet-B0", 181), ("MobileNetV3-Small", 145), ("MobileNetV2", None), ("ResNet-18", None)],
 )
 def test_the_default_scheme_keeps_a_classifier_accurate(program, root, monkeypatch, title, least):
     if "QBOARD_PHOTOGRAPHS" not in os.environ:
