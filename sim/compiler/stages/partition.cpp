@@ -1,7 +1,9 @@
 #include "sim/compiler/stages/partition.h"
 
+#include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <tuple>
+#include <utility>
 
 // A shortest path over the cuts between tasks. Each cut keeps only its best path, with the tensors that the path has on
 // chip there. That loses little, since a later stage may still send any of them to DRAM, for the price of its store: as
