@@ -17,6 +17,8 @@ namespace {
 /// The partition counts bytes, and the gaps between them can make its plan fail. It is then offered these shares of the
 /// scratchpad in turn. With none of it, every tensor that can goes to DRAM.
 constexpr std::array budget_shares{1.0, 0.97, 0.92, 0.85, 0.7, 0.5, 0.0};
+/// Where later layers will wait for their weights, the memory must never be idle, so prefetching errs on the fast side.
+constexpr double eager_pace = 1.1;
 
 }  // namespace
 
@@ -104,11 +106,21 @@ void Planner::settle() {
     }
 }
 
+double Planner::paced_cycles(const Stage& stage, std::size_t index) const {
+    const Task& task = schedule_.tasks[index];
+    const UnitTimes times = estimate_.bound(index).times(1, stage.room.size);
+    double cycles = times.busiest() + times.drain;
+    if (const std::optional<Mapping>& mapping = schedule_.layers[task.head()].mapping) {
+        cycles = std::max(cycles, mapping->warm_cycles * task.jobs(schedule_.pass) / schedule_.pass);
+    }
+    return task.spares_room ? eager_pace * cycles : cycles;
+}
+
 Schedule Planner::finish(const Stopwatch& stopwatch) {
     limit_tiles(context_, schedule_);
     for (const Stage& stage : schedule_.stages) {
         for (std::size_t task = stage.first_task; task < stage.end_task; ++task) {
-            schedule_.tasks[task].unit_cycles = estimate_.bound(task).times(1, stage.room.size).busiest();
+            schedule_.tasks[task].unit_cycles = paced_cycles(stage, task);
         }
     }
     if (schedule_.board().mapper.objective == cost::Objective::cycles) {

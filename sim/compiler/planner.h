@@ -24,6 +24,7 @@ private:
     double used_workspace(const Stage& stage) const;
     double wanted_workspace(std::size_t task) const;
 
+    double paced_cycles(const Stage& stage, std::size_t index) const;
     /// Brings all that follows from the mappings up to date.
     void settle();
 

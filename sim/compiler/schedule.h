@@ -45,7 +45,7 @@ struct Task {
     bool holds_constants = false;
     /// Later tasks will wait for their constants unless many are prefetched meanwhile, so it should leave them room.
     bool spares_room = false;
-    /// Roughly what its busiest unit takes for one sample, which paces prefetching.
+    /// Roughly what it takes for one sample, which paces prefetching.
     double unit_cycles = 0;
 
     graph::LayerId head() const { return layers.front(); }
