@@ -196,7 +196,7 @@ Row Evaluator::simulate(const Loaded& loaded, const cost::BoardConfig& board, st
     }
     Row row;
     for (const Node& warning : report.at("warnings").as_list())
-        row.warnings += (row.warnings.empty() ? "" : " ") + warning.as_text();
+        row.warnings += fmt::format("{}{}", row.warnings.empty() ? "" : " ", warning.as_text());
     const Node for_each_sample = Node::Map{{"cycles_per_sample", report.at("cycles").as_real() / batch},
                                            {"energy_per_sample_uj", report.at("energy_uj").as_real() / batch}};
     for (const std::string_view name : std::span(figure_names).first(accuracy_figure))

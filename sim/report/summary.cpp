@@ -59,7 +59,8 @@ std::string widths_text(const Node& report) {
     std::map<std::string, double> macs;
     for (const Node& layer : report.at("layers").as_list()) {
         if (const Node* bits = layer.find("operand_bits"))
-            macs["W" + bits->at("weights").as_text() + "A" + bits->at("input").as_text()] += layer.at("macs").as_real();
+            macs[fmt::format("W{}A{}", bits->at("weights").as_text(), bits->at("input").as_text())] +=
+                layer.at("macs").as_real();
     }
     std::multimap<double, std::string, std::greater<>> ranking;
     for (const auto& [widths, total] : macs) ranking.emplace(total / report.at("macs").as_real(), widths);
