@@ -17,7 +17,7 @@ struct FileStamp {
     /// A program can put the modification time back, but not the time of the last change of status.
     std::int64_t changed_ns = 0;
 
-    auto operator<=>(const FileStamp&) const = default;  // NOLINT(modernize-use-nullptr)
+    auto operator<=>(const FileStamp&) const = default;
 };
 
 /// Hears of each file that is opened for reading, for as long as it lives.
