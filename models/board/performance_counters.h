@@ -8,8 +8,9 @@
 
 namespace qboard::board {
 
-/// The performance counters of one program. Each event goes to its command's layer. Layers may overlap, so each cycle goes
-/// to the one that has the MAC array, and while that is idle, to the lowest that has a command at the head of a queue.
+/// The performance counters of one program. Each event goes to its command's layer. Layers may overlap, so each cycle
+/// goes to the one that has the MAC array, and while that is idle, to the lowest that has a command at the head of a
+/// queue.
 class PerformanceCounters {
 public:
     PerformanceCounters(const cost::CostModel& model, const Scoreboard& scoreboard, std::uint64_t origin,

@@ -23,10 +23,11 @@ void require_accumulator(const graph::Layer& layer, std::string_view tile, doubl
 
 void require_external_memory(const cost::BoardConfig& board, std::uint64_t constant_bytes, std::uint64_t tensor_bytes) {
     if (board.flash && constant_bytes > board.flash->bytes()) {
-        throw io::InputError(fmt::format(
-            "the weights need {} bytes of flash, and the board has {}; raise board.flash.size_kib to {}, or use narrower "
-            "weights",
-            constant_bytes, board.flash->bytes(), ceil_div(constant_bytes, 1024)));
+        throw io::InputError(
+            fmt::format("the weights need {} bytes of flash, and the board has {}; raise board.flash.size_kib to {}, "
+                        "or use narrower "
+                        "weights",
+                        constant_bytes, board.flash->bytes(), ceil_div(constant_bytes, 1024)));
     }
     const std::uint64_t dram_bytes = tensor_bytes + (board.flash ? 0 : constant_bytes);
     if (!board.has_dram() || dram_bytes <= board.dram.bytes()) return;

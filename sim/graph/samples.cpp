@@ -227,7 +227,8 @@ private:
         for (const LayerId input : layer_.inputs) {
             if (std::ranges::count(repeated_, input) == 0) add(known_[input].computation);
         }
-        if (!reads_values_.empty() && reads_values_[known_.size()]) add(hash_of(layer_.weights.values()), hash_of(layer_.bias.values()));
+        if (!reads_values_.empty() && reads_values_[known_.size()])
+            add(hash_of(layer_.weights.values()), hash_of(layer_.bias.values()));
         if (const auto* unary = layer_.as<Unary>()) add(unary->function.alpha, unary->function.beta);
         if (const auto* row = layer_.as<RowFunction>()) add(row->epsilon);
         if (const auto* take = layer_.as<Take>(); take != nullptr && !picks_samples_)

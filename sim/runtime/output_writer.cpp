@@ -48,7 +48,8 @@ OutputListener output_writer(const graph::Graph& network, const Dataset& inputs,
     std::vector<OutputFile> files;
     files.reserve(network.outputs.size());
     for (const graph::Output& output : network.outputs) {
-        files.emplace_back(folder.open(io::outputs_name(files.size())), inputs.file_shape(network, output), output.runs);
+        files.emplace_back(folder.open(io::outputs_name(files.size())), inputs.file_shape(network, output),
+                           output.runs);
     }
     return [files](const Sample& sample) mutable {
         for (std::size_t index = 0; index < files.size(); ++index) files[index].add(sample[index]);

@@ -221,7 +221,8 @@ bool needs_no_copy(const isa::Transfer& transfer) {
 
 isa::Transfer transfer_of_bytes(isa::Space space, std::uint64_t address, isa::Buffer buffer, isa::Role role,
                                 isa::Direction direction) {
-    isa::Transfer transfer{.direction = direction, .space = space, .role = role, .home_bit = address * 8, .tile = buffer};
+    isa::Transfer transfer{
+        .direction = direction, .space = space, .role = role, .home_bit = address * 8, .tile = buffer};
     add_loop(transfer, buffer.size, 1, 1);
     return transfer;
 }

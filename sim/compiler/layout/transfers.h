@@ -15,7 +15,7 @@ void for_each_transfer(const View& view, const isa::Operand& tile, isa::Directio
 
 /// One run of bytes between a memory and a buffer.
 isa::Transfer transfer_of_bytes(isa::Space space, std::uint64_t address, isa::Buffer buffer, isa::Role role,
- isa::Direction direction = isa::Direction::load);
+                                isa::Direction direction = isa::Direction::load);
 
 inline bool is_constant(isa::Role role) { return role == isa::Role::weights || role == isa::Role::parameters; }
 
