@@ -18,7 +18,8 @@ namespace {
 /// scratchpad in turn. With none of it, every tensor that can goes to DRAM.
 constexpr std::array budget_shares{1.0, 0.97, 0.92, 0.85, 0.7, 0.5, 0.0};
 /// Where later layers will wait for their weights, the memory must never be idle, so prefetching errs on the fast side.
-constexpr double eager_pace = 1.1;
+/// Elsewhere it errs on the slow side, and leaves the memory to the layers' own inputs.
+constexpr double eager_pace = 1.2;
 
 }  // namespace
 
@@ -109,11 +110,10 @@ void Planner::settle() {
 double Planner::paced_cycles(const Stage& stage, std::size_t index) const {
     const Task& task = schedule_.tasks[index];
     const UnitTimes times = estimate_.bound(index).times(1, stage.room.size);
-    double cycles = times.busiest() + times.drain;
-    if (const std::optional<Mapping>& mapping = schedule_.layers[task.head()].mapping) {
-        cycles = std::max(cycles, mapping->warm_cycles * task.jobs(schedule_.pass) / schedule_.pass);
-    }
-    return task.spares_room ? eager_pace * cycles : cycles;
+    if (!task.spares_room) return times.busiest();
+    const Mapping mapping = schedule_.layers[task.head()].mapping.value_or(Mapping{});
+    const double mapped = mapping.warm_cycles * task.jobs(schedule_.pass) / schedule_.pass;
+    return eager_pace * std::max(times.busiest() + times.drain, mapped);
 }
 
 Schedule Planner::finish(const Stopwatch& stopwatch) {
