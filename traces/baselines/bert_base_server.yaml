@@ -1,10 +1,10 @@
 schema: 1
 totals:
-  cycles: 1525712
+  cycles: 1534081
   dram_read_bytes: 87101264
   dram_write_bytes: 589824
-  energy_uj: 7736.83617
-  load_cycles: 3239978
+  energy_uj: 7784.98867
+  load_cycles: 3268078
   weight_bytes: 108375552
   area_mm2: 4.8409276
 layers:
@@ -28,9 +28,9 @@ layers:
   - {name: layer.0.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
   - {name: layer.0.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.0.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.0.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.0.mlp.up, cycles: 39015, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.950981}
   - {name: layer.0.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.0.mlp.down, cycles: 39820, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.605768}
+  - {name: layer.0.mlp.down, cycles: 39628, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.568589}
   - {name: layer.0.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.0.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.1.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -47,10 +47,10 @@ layers:
   - {name: layer.1.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.1.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.1.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.1.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.1.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.1.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.1.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.1.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.1.mlp.up, cycles: 38986, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.945366}
   - {name: layer.1.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
   - {name: layer.1.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
   - {name: layer.1.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
@@ -72,9 +72,9 @@ layers:
   - {name: layer.2.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.2.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.2.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.2.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.2.mlp.up, cycles: 39033, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.954467}
   - {name: layer.2.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.2.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.2.mlp.down, cycles: 39225, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.490554}
   - {name: layer.2.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.2.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.3.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -91,10 +91,10 @@ layers:
   - {name: layer.3.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.3.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.3.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.3.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.3.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.3.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.3.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.3.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.3.mlp.up, cycles: 38986, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.945366}
   - {name: layer.3.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
   - {name: layer.3.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
   - {name: layer.3.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
@@ -116,9 +116,9 @@ layers:
   - {name: layer.4.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.4.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.4.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.4.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.4.mlp.up, cycles: 39033, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.954467}
   - {name: layer.4.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.4.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.4.mlp.down, cycles: 39225, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.490554}
   - {name: layer.4.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.4.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.5.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -135,10 +135,10 @@ layers:
   - {name: layer.5.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.5.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.5.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.5.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.5.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.5.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.5.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.5.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.5.mlp.up, cycles: 38986, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.945366}
   - {name: layer.5.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
   - {name: layer.5.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
   - {name: layer.5.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
@@ -160,9 +160,9 @@ layers:
   - {name: layer.6.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.6.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.6.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.6.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.6.mlp.up, cycles: 39033, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.954467}
   - {name: layer.6.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.6.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.6.mlp.down, cycles: 39225, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.490554}
   - {name: layer.6.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.6.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.7.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -179,10 +179,10 @@ layers:
   - {name: layer.7.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.7.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.7.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.7.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.7.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.7.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.7.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.7.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.7.mlp.up, cycles: 38986, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.945366}
   - {name: layer.7.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
   - {name: layer.7.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
   - {name: layer.7.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
@@ -204,9 +204,9 @@ layers:
   - {name: layer.8.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.8.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.8.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.8.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.8.mlp.up, cycles: 39033, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.954467}
   - {name: layer.8.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.8.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.8.mlp.down, cycles: 39225, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.490554}
   - {name: layer.8.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.8.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.9.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -223,10 +223,10 @@ layers:
   - {name: layer.9.attention.context, cycles: 6160, dram_read_bytes: 10, dram_write_bytes: 0, energy_uj: 4.65696215}
   - {name: layer.9.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.9.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
-  - {name: layer.9.attention.out.dense, cycles: 5674, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.067732}
+  - {name: layer.9.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.9.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.9.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.9.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.9.mlp.up, cycles: 38986, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.945366}
   - {name: layer.9.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
   - {name: layer.9.mlp.down, cycles: 38146, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.281619}
   - {name: layer.9.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.3631317}
@@ -248,9 +248,9 @@ layers:
   - {name: layer.10.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
   - {name: layer.10.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
   - {name: layer.10.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.10.mlp.up, cycles: 38414, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 213.111662}
+  - {name: layer.10.mlp.up, cycles: 39033, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.954467}
   - {name: layer.10.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.10.mlp.down, cycles: 39090, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.464413}
+  - {name: layer.10.mlp.down, cycles: 39225, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 200.490554}
   - {name: layer.10.add2, cycles: 214, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.36622989}
   - {name: layer.10.norm2, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
   - {name: layer.11.attention.query.dense, cycles: 9980, dram_read_bytes: 600576, dram_write_bytes: 0, energy_uj: 52.2211115}
@@ -268,11 +268,11 @@ layers:
   - {name: layer.11.attention.out.tokens, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.out.join, cycles: 0, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 0.0}
   - {name: layer.11.attention.out.dense, cycles: 5668, dram_read_bytes: 597504, dram_write_bytes: 0, energy_uj: 44.0665702}
-  - {name: layer.11.add1, cycles: 294, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38172086}
+  - {name: layer.11.add1, cycles: 318, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.38636815}
   - {name: layer.11.norm1, cycles: 658, dram_read_bytes: 6144, dram_write_bytes: 0, energy_uj: 2.04467801}
-  - {name: layer.11.mlp.up, cycles: 37628, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 212.959464}
+  - {name: layer.11.mlp.up, cycles: 38392, dram_read_bytes: 2402304, dram_write_bytes: 0, energy_uj: 216.830346}
   - {name: layer.11.mlp.up.activation, cycles: 0, dram_read_bytes: 32772, dram_write_bytes: 0, energy_uj: 1.52875491}
-  - {name: layer.11.mlp.down, cycles: 37828, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.815308}
-  - {name: layer.11.add2, cycles: 198, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 1.50650457}
-  - {name: layer.11.norm2, cycles: 1453, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.3626803}
+  - {name: layer.11.mlp.down, cycles: 38496, dram_read_bytes: 2370048, dram_write_bytes: 0, energy_uj: 205.944657}
+  - {name: layer.11.add2, cycles: 164, dram_read_bytes: 0, dram_write_bytes: 0, energy_uj: 3.35654804}
+  - {name: layer.11.norm2, cycles: 1391, dram_read_bytes: 6144, dram_write_bytes: 196608, energy_uj: 11.3506748}
   - {name: layer.11.norm2.dequantize, cycles: 1799, dram_read_bytes: 196608, dram_write_bytes: 393216, energy_uj: 29.4404273}

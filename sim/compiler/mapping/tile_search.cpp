@@ -34,6 +34,8 @@ constexpr double least_energy_penalty = 0.011;
 /// more. And room that it takes is lost to later layers' weights: all of the scratchpad must gain this share.
 constexpr double warm_weight = 0.15;
 constexpr double crowding_weight = 0.08;
+/// A held tile of weights can be prefetched only whole, into one gap beside the place that is reserved for it.
+constexpr double held_tile_weight = 3;
 
 /// The plainest mapping of a tile, which needs the least scratchpad.
 Mapping single_buffered(const Extents& tile) {
@@ -274,7 +276,8 @@ void TileSearch::consider(const Mapping& mapping) {
     if (considered_) considered_->push_back(mapping);
     double objective = objective_of(model_.config().mapper.objective, mapping);
     if (model_.config().mapper.objective == cost::Objective::cycles) {
-        const double crowding = held_tile_bytes_ + (problem_.spares_room() ? mapping.workspace_bytes : 0);
+        const double crowding =
+            held_tile_weight * held_tile_bytes_ + (problem_.spares_room() ? mapping.workspace_bytes : 0);
         if (problem_.spares_room()) objective += warm_weight * mapping.compute_cycles;
         objective *= 1 + crowding_weight * crowding / model_.config().scratchpad.bytes();
     }
