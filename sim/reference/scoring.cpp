@@ -4,84 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <numbers>
 #include <vector>
 
 #include "sim/io/text.h"
+#include "sim/reference/bounds.h"
 
 namespace qboard::reference {
 namespace {
-
-using numeric::BinaryKind;
-using numeric::UnaryKind;
-
-/// Bounds that hold for any input.
-struct Interval {
-    double lowest = -HUGE_VAL;
-    double highest = HUGE_VAL;
-};
-
-Interval hull(const std::vector<double>& values) {
-    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return {};
-    return {std::ranges::min(values), std::ranges::max(values)};
-}
-
-/// A monotonic function takes its extremes at the ends.
-Interval bounds_of(const numeric::UnaryFunction& function, Interval x) {
-    constexpr std::array monotonic{UnaryKind::identity, UnaryKind::affine,       UnaryKind::sigmoid,
-                                   UnaryKind::tanh,     UnaryKind::hard_sigmoid, UnaryKind::softplus,
-                                   UnaryKind::erf,      UnaryKind::exp,          UnaryKind::log};
-    const bool is_monotonic = std::ranges::count(monotonic, function.kind) > 0 ||
-                              (function.kind == UnaryKind::power && x.lowest + function.beta >= 0);
-    return is_monotonic ? hull({numeric::apply(function, x.lowest), numeric::apply(function, x.highest)}) : Interval{};
-}
-
-Interval bounds_of(BinaryKind kind, Interval left, Interval right) {
-    constexpr std::array monotonic{BinaryKind::add, BinaryKind::subtract, BinaryKind::multiply, BinaryKind::maximum,
-                                   BinaryKind::minimum};
-    if (std::ranges::count(monotonic, kind) == 0 && !(kind == BinaryKind::divide && right.lowest > 0)) return {};
-    std::vector<double> corners;
-    for (const double a : {left.lowest, left.highest}) {
-        for (const double b : {right.lowest, right.highest})
-            corners.push_back(numeric::apply({kind}, static_cast<float>(a), static_cast<float>(b)));
-    }
-    return hull(corners);
-}
-
-Interval bounds_before_activation(const graph::Layer& layer, const std::vector<Interval>& known) {
-    if (layer.is<graph::Constant>() && layer.weights.has_values()) {
-        const auto [lowest, highest] = std::ranges::minmax(layer.weights.values());
-        return {lowest, highest};
-    }
-    if (const auto* row = layer.as<graph::RowFunction>(); row != nullptr && !numeric::is_norm(row->kind))
-        return row->kind == numeric::RowKind::softmax ? Interval{0, 1} : Interval{-HUGE_VAL, 0};
-    if (const auto* unary = layer.as<graph::Unary>()) return bounds_of(unary->function, known[layer.inputs[0]]);
-    if (const auto* binary = layer.as<graph::Binary>())
-        return bounds_of(binary->kind, known[layer.inputs[0]], known[layer.inputs[1]]);
-    if (layer.is<graph::Where>()) {
-        const auto [chosen, other] = std::pair(known[layer.inputs[1]], known[layer.inputs[2]]);
-        return hull({chosen.lowest, chosen.highest, other.lowest, other.highest});
-    }
-    if (const auto* reduce = layer.as<graph::Reduce>(); reduce != nullptr && reduce->takes_sum) return {};
-    if (!selects_elements(layer) && !layer.is<graph::Convert, graph::Concat, graph::Pool, graph::Reduce>()) return {};
-    std::vector<double> ends;
-    for (const graph::LayerId input : layer.inputs)
-        ends.insert(ends.end(), {known[input].lowest, known[input].highest});
-    return hull(ends);
-}
-
-/// Interval arithmetic, so that a sigmoid is known however it is written, sliced or averaged.
-Interval bounds_of(const graph::Graph& graph, graph::LayerId last) {
-    std::vector<Interval> known;
-    for (graph::LayerId id = 0; id <= last; ++id) {
-        const graph::Layer& layer = graph.layers[id];
-        const Interval bounds = bounds_before_activation(layer, known);
-        known.push_back({std::clamp(bounds.lowest, layer.activation.lowest, layer.activation.highest),
-                         std::clamp(bounds.highest, layer.activation.lowest, layer.activation.highest)});
-    }
-    return known.back();
-}
 
 Scoring sized(const graph::Graph& graph, std::size_t output, std::int64_t rows) {
     return {.output = output,
@@ -130,7 +60,7 @@ Scoring choose_scoring(const graph::Graph& graph, const std::string& name, std::
                        std::int64_t rows) {
     Scoring scoring = sized(graph, choose_output(graph, name, highest_label.value_or(0), rows), rows);
     const graph::LayerId last = graph.outputs[scoring.output].layer;
-    const Interval bounds = bounds_of(graph, last);
+    const Bounds bounds = bounds_of(graph, last);
     // The shares of an average, such as three thirds, may sum to a little over 1 in binary32.
     constexpr double one = 1 + 1e-5;
     if (bounds.lowest >= 0 && bounds.highest <= one) {

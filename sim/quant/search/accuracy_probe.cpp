@@ -38,11 +38,14 @@ std::int64_t class_axis(const graph::Graph& graph, LayerId output) {
     return axis;
 }
 
-double as_logit(double score, reference::ScoreScale scale) {
-    if (scale != reference::ScoreScale::probability) return score;
+/// Scores between two bounds flatten towards them, which would hide a confident sample's noise. They count as
+/// probabilities in other units.
+double as_logit(double score, reference::Bounds bounds) {
+    const double span = bounds.highest - bounds.lowest;
+    if (!std::isfinite(span) || span <= 0) return score;
     // Nearer to 0 or 1, a probability's own rounding would look like noise.
     constexpr double least = 0x1p-12;
-    const double probability = std::clamp(score, least, 1 - least);
+    const double probability = std::clamp((score - bounds.lowest) / span, least, 1 - least);
     return std::log(probability / (1 - probability));
 }
 
@@ -66,7 +69,11 @@ double likely_changes(std::vector<double> ratios) {
 
 AccuracyProbe::AccuracyProbe(const graph::Plan& plan, const Samples& samples, std::int64_t count,
                              const reference::Scoring& scoring, std::vector<std::int64_t> labels)
-    : samples_(samples), scoring_(scoring), labels_(std::move(labels)), classes_{scoring.rows, scoring.scores, 1} {
+    : samples_(samples),
+      scoring_(scoring),
+      bounds_(reference::bounds_of(plan.graph, plan.graph.outputs[scoring.output].layer)),
+      labels_(std::move(labels)),
+      classes_{scoring.rows, scoring.scores, 1} {
     const LayerId output = plan.graph.outputs[scoring.output].layer;
     if (labels_.empty() && scoring.rows == 1 && !scoring.is_binary()) {
         classes_ = reference::split_at(plan.graph.layers[output].shape, class_axis(plan.graph, output));
@@ -109,13 +116,14 @@ void AccuracyProbe::for_each_decision(const graph::Plan& plan, std::int64_t coun
 double AccuracyProbe::margin_of(FloatView scores, std::int64_t choice) const {
     if (scoring_.is_binary()) {
         const bool is_logarithm = scoring_.scale == reference::ScoreScale::log_probability;
-        const double logit = is_logarithm ? as_logit(std::exp(scores[0]), reference::ScoreScale::probability)
-                                          : as_logit(scores[0], scoring_.scale);
+        const double even_odds = scoring_.scale == reference::ScoreScale::probability ? 0.5 : 0;
+        const double logit = is_logarithm ? as_logit(std::exp(scores[0]), {0, 1})
+                                          : as_logit(scores[0], bounds_) - as_logit(even_odds, bounds_);
         return choice == 1 ? logit : -logit;
     }
     float rival = -HUGE_VALF;
     for (std::int64_t i = 0; i < std::ssize(scores); ++i) rival = i == choice ? rival : std::max(rival, scores[i]);
-    return as_logit(scores[choice], scoring_.scale) - as_logit(rival, scoring_.scale);
+    return as_logit(scores[choice], bounds_) - as_logit(rival, bounds_);
 }
 
 AccuracyLoss AccuracyProbe::compare(const graph::Plan& calibrated) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/quant/calibrate/fake_quantization.h"
+#include "sim/reference/bounds.h"
 #include "sim/reference/indexing.h"
 #include "sim/reference/scoring.h"
 
@@ -45,6 +46,8 @@ private:
 
     const Samples& samples_;
     reference::Scoring scoring_;
+    /// Of the scores.
+    reference::Bounds bounds_;
     std::vector<std::int64_t> labels_;
     /// The scored output around its classes.
     reference::AxisSplit classes_;
