@@ -65,7 +65,7 @@ void choose_stored_encoding(graph::Plan& plan, LayerId id, const Settings& setti
 }
 
 graph::Encoding observed_encoding(const graph::LayerPlan& numbers, const Distribution& distribution,
-                                  bool is_final_softmax, const CalibrationSettings& rules) {
+                                  bool keeps_certainty, const CalibrationSettings& rules) {
     const numeric::Format& format = numbers.output.format;
     const Range& range = distribution.range();
     const double peak = range.peak();
@@ -75,10 +75,10 @@ graph::Encoding observed_encoding(const graph::LayerPlan& numbers, const Distrib
         const double headroom = has_spare_range ? unclipped_headroom : wide_headroom;
         // Clipping the largest probabilities would tie the very classes that matter.
         const double certainty = has_spare_range ? 1 : std::min(peak * headroom, 1.0);
-        double step = step_for_peak(format, is_final_softmax ? certainty : peak * headroom);
+        double step = step_for_peak(format, keeps_certainty ? certainty : peak * headroom);
         if (rules.method == Method::power_of_two) step = std::ldexp(1.0, std::ilogb(step) + 1);
-        if (is_final_softmax && numbers.has_zero_point) return encoding_for_range(format.bits, 0, certainty);
-        if (is_final_softmax || has_spare_range || !numbers.widened_because.empty()) return {format, {step}};
+        if (keeps_certainty && numbers.has_zero_point) return encoding_for_range(format.bits, 0, certainty);
+        if (keeps_certainty || has_spare_range || !numbers.widened_because.empty()) return {format, {step}};
     }
     const bool clips = rules.method == Method::least_error && !numbers.is_unclipped;
     if (numbers.has_zero_point && !clips) return encoding_for_range(format.bits, range.lowest, range.highest);
@@ -91,14 +91,14 @@ graph::Encoding observed_encoding(const graph::LayerPlan& numbers, const Distrib
 
 /// One format, zero point and step for tensors that share them, under which each channel has its own gain.
 void choose_group_encoding(graph::Plan& plan, std::span<const LayerId> group, const Observations& observations,
-                           const ChannelGains& gains, bool is_final_softmax, const CalibrationSettings& rules) {
+                           const ChannelGains& gains, bool keeps_certainty, const CalibrationSettings& rules) {
     const graph::LayerPlan& last = plan.layers[group.back()];
     const TensorObservation& seen = observations.of_output(plan, group.back());
     const bool is_plain = group.size() == 1 && last.channel_classes.size() <= 1;
     const graph::Encoding common =
         is_plain && seen.channels.empty() && gains.of(last)[0] == 1
-            ? observed_encoding(last, seen.distribution, is_final_softmax, rules)
-            : observed_encoding(last, pool_channels(plan, observations, gains, group), is_final_softmax, rules);
+            ? observed_encoding(last, seen.distribution, keeps_certainty, rules)
+            : observed_encoding(last, pool_channels(plan, observations, gains, group), keeps_certainty, rules);
     for (const LayerId id : group) {
         graph::Encoding& output = plan.layers[id].output;
         output = {common.format, gains.of(plan.layers[id])};
@@ -209,7 +209,11 @@ void choose_output_encodings(graph::Plan& plan, const Settings& settings, const 
     const ChannelGains gains(plan, observations);
     for (const std::vector<LayerId>& group : groups) {
         if (group.empty()) continue;
-        choose_group_encoding(plan, group, observations, gains, group.size() == 1 && is_final_softmax[group[0]],
+        const auto* row = plan.graph.layers[group[0]].as<graph::RowFunction>();
+        const bool keeps_certainty =
+            is_final_softmax[group[0]] ||
+            (row != nullptr && row->kind == numeric::RowKind::softmax && plan.layers[group[0]].is_unclipped);
+        choose_group_encoding(plan, group, observations, gains, group.size() == 1 && keeps_certainty,
                               output_rules(settings));
     }
     pass_on_encodings(plan);

@@ -229,8 +229,9 @@ private:
         const Storage usual{settings_.activations.format};
         const Axis axis = blocks_.for_reading(reader, source);
         // The MAC array's rate depends on its operands' widths, so it reads wide ones only where it must.
-        const bool narrows =
-            has_weight_matrix(layer) ? !settings_.activations.has_wide_operands() : is_matrix_layer(layer);
+        const bool takes_wide = has_weight_matrix(layer) && settings_.activations.has_wide_operands() &&
+                                tensors_[from].storage.widened_because != decides_result;
+        const bool narrows = is_matrix_layer(layer) && !takes_wide;
         if (holds_floats(from)) {
             if (usual.is_float()) return converted(from, requests_[reader].output, axis);
             const std::string_view reason = requests_[source].output.widened_because;
@@ -312,7 +313,7 @@ private:
         const FormatRequest& request = requests_[id];
         if (stays_in_floats(id)) return append(layer, inputs_of(id, false), {});
         const auto is_float = [&](LayerId source) { return holds_floats(placed_[source]); };
-        if (request.is_unclipped && reaches_output_[id] && is_flexible(id) && settings_.io == Handover::float32 &&
+        if (request.is_in_head && reaches_output_[id] && is_flexible(id) && settings_.io == Handover::float32 &&
             std::ranges::any_of(layer.inputs, is_float)) {
             std::vector<PlanId> floats = inputs_of(id, false);
             for (PlanId& input : floats) input = converted(input, {});
@@ -404,7 +405,16 @@ graph::Plan declare(const graph::Graph& graph, const Settings& settings) {
             "a retry on overflow converts the input again on the board, which needs floats; set quant.io to float32, "
             "or quant.activations.on_overflow to saturate");
     }
-    return Declaration(graph, settings).build();
+    graph::Plan plan = Declaration(graph, settings).build();
+    const numeric::FormatSpec& weights = settings.weights.format;
+    if (settings.weights.rounding == WeightRounding::error_feedback &&
+        (weights.format.is_block_scaled() || weights.fraction_bits) &&
+        std::ranges::none_of(plan.layers, &LayerPlan::has_error_feedback)) {
+        throw io::InputError(
+            "error feedback does not apply to MX or Q formats; set quant.weights.rounding to auto, or choose another "
+            "quant.weights.format");
+    }
+    return plan;
 }
 
 }  // namespace qboard::quant

@@ -78,10 +78,28 @@ FormatRequest free_request(const Layer& layer, const Settings& settings, const L
 
 bool has_calibrated_codes(const Storage& storage) { return !storage.is_float() && !storage.spec.fraction_bits; }
 
-/// What follows the last products decides the result. It is not clipped, and it is wide unless it is handed over as
-/// codes. A product that only leads to float outputs writes them itself.
+/// The outputs and what a softmax reads, back to the products that they come from.
+Marks find_results(const graph::Graph& graph) {
+    const Marks outputs = outputs_of(graph);
+    Marks shown_movers = where(graph, is_mover);
+    for (graph::LayerId id = 0; id < outputs.size(); ++id) shown_movers[id] = shown_movers[id] && outputs[id];
+    const Marks before_output = upstream(graph, shown_movers, is_mover);
+    const Marks logits = upstream(graph, where(graph, is_softmax), is_transparent);
+    Marks results = downstream(graph, where(graph, graph::is_matrix_layer), any_layer);
+    for (graph::LayerId id = 0; id < results.size(); ++id)
+        results[id] = results[id] && (outputs[id] || before_output[id] || logits[id]);
+    return results;
+}
+
+/// The head decides the result, and so do outputs and logits before it. They are not clipped. They are wide too, but
+/// for outputs that are handed over as codes and the operands of an expectation or a MatMul. A product that only leads
+/// to float outputs writes them itself.
 void keep_head_precise(const graph::Graph& graph, const Settings& settings, std::vector<FormatRequest>& requests) {
     const Marks head = find_head(graph);
+    const Marks results = find_results(graph);
+    const Marks probabilities = upstream(graph, find_expectations(graph), is_mover);
+    const Marks operands =
+        upstream(graph, where(graph, [](const Layer& layer) { return layer.is<graph::MatMul>(); }), is_mover);
     // The outputs, and what reaches them only by being rearranged.
     Marks is_shown = outputs_of(graph);
     Marks is_computed_on(head.size());
@@ -91,9 +109,13 @@ void keep_head_precise(const graph::Graph& graph, const Settings& settings, std:
         const bool rearranges = is_mover(layer) && !layer.is<graph::Pool, graph::Reduce>() && !request.is_explicit;
         for (const graph::LayerId input : layer.inputs)
             (rearranges && is_shown[id] && !is_computed_on[id] ? is_shown : is_computed_on)[input] = true;
-        if (!head[id] || !has_calibrated_codes(request.output)) continue;
+        // What another rule has widened has range to spare already.
+        const bool is_at_risk = (results[id] || probabilities[id]) && request.output.widened_because.empty();
+        if (!(head[id] || is_at_risk) || !has_calibrated_codes(request.output)) continue;
         request.is_unclipped = true;
+        request.is_in_head = head[id];
         if (request.is_explicit || (settings.io == Handover::codes && is_shown[id])) continue;
+        if (operands[id] || (probabilities[id] && !results[id])) continue;
         request.writes_floats = is_matrix_layer(layer) && is_shown[id] && !is_computed_on[id];
         if (settings.activations.widens_sensitive) request.output = widened(request.output, decides_result);
     }

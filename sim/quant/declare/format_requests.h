@@ -28,6 +28,8 @@ struct FormatRequest {
     /// The layer may not compute on codes, though its output may be rounded to some.
     bool needs_floats = false;
     bool is_unclipped = false;
+    /// It is one of the last products, or follows them.
+    bool is_in_head = false;
     /// Of a product of codes: its sums go straight to floats if they can, and otherwise to `output`.
     bool writes_floats = false;
     /// Of a Conv or Dense: the Unary that runs in its requantizer.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sim/graph/graph.h"
+#include "sim/quant/layer_kinds.h"
 
 // Which layers of a graph lead to which, for rules that follow from its structure.
 namespace qboard::quant {
@@ -59,11 +60,27 @@ Marks upstream(const graph::Graph& graph, const Marks& readers, Test passes) {
     return marks;
 }
 
-/// The last products of a network and all that follows them, such as logits, a softmax or a box decoder.
+/// Conv and Dense layers that weigh a softmax's probabilities, as a detector does to turn bins into a distance.
+inline Marks find_expectations(const graph::Graph& graph) {
+    Marks probabilities = where(graph, is_softmax);
+    Marks expectations(probabilities.size());
+    for (graph::LayerId id = 0; id < probabilities.size(); ++id) {
+        const graph::Layer& layer = graph.layers[id];
+        if (!std::ranges::all_of(layer.inputs, [&](graph::LayerId input) { return probabilities[input]; })) continue;
+        if (is_mover(layer)) probabilities[id] = true;
+        expectations[id] = has_weight_matrix(layer);
+    }
+    return expectations;
+}
+
+/// The last products of a network and all that follows them, such as logits, a softmax or a box decoder. An expectation
+/// is part of a decoder.
 inline Marks find_head(const graph::Graph& graph) {
-    const Marks products = where(graph, graph::is_matrix_layer);
-    const Marks before_product = upstream(graph, products, any_layer);
+    Marks products = where(graph, graph::is_matrix_layer);
     Marks head = downstream(graph, products, any_layer);
+    const Marks expectations = find_expectations(graph);
+    for (graph::LayerId id = 0; id < head.size(); ++id) products[id] = products[id] && !expectations[id];
+    const Marks before_product = upstream(graph, products, any_layer);
     for (graph::LayerId id = 0; id < head.size(); ++id) head[id] = head[id] && !before_product[id];
     return head;
 }

@@ -117,7 +117,9 @@ Value gemm(Emitter& emitter, Call& call, Value left, Value right, std::optional<
     if (right.constant) {
         const Shape row{1, right.shape[is_transposed ? 0 : 1]};
         std::optional<Value> bias;
-        if (addend && addend->constant && broadcast_shape(addend->shape, row) == row) {
+        // No bias can hold the infinities of a mask, so that stays a layer of its own.
+        if (addend && addend->constant && broadcast_shape(addend->shape, row) == row &&
+            std::ranges::count(emitter.numbers(*addend), -HUGE_VAL) == 0) {
             bias = expand_constant(*addend, row);
             addend.reset();
         }
