@@ -141,9 +141,8 @@ void add_quantize(CLI::App& app, Arguments& arguments) {
     add_quantization(command, arguments);
     add_board(command, arguments.run.board, arguments);
     add_labels(command, arguments, "A class number for each calibration sample, as .npy");
-    CLI::Option* max_drop =
-        command.add_option("--max-drop", options.max_drop, "Narrow layers while accuracy falls by no more than this")
-            ->type_name("POINTS");
+    command.add_option("--max-drop", options.max_drop, "Narrow layers while accuracy falls by no more than this")
+        ->type_name("POINTS");
     command.add_option("--widths", options.widths, "Search only these numbers of bits, such as 4,8,16 (default: any)")
         ->delimiter(',')
         ->allow_extra_args(false)
@@ -151,8 +150,7 @@ void add_quantize(CLI::App& app, Arguments& arguments) {
         ->type_name("BITS");
     command.add_option("--objective", options.objective, "What the search makes least")
         ->check(CLI::IsMember({"weight_bytes", "cycles", "energy_uj"}))
-        ->capture_default_str()
-        ->needs(max_drop);
+        ->capture_default_str();
     command.add_option("-o,--output", options.path, "The plan to write, as YAML")->required();
     command.callback([&] { arguments.status = quantize_command(arguments.run_options(), arguments.quantize); });
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "sim/cli/commands.h"
 #include "sim/import/board.h"
 #include "sim/io/output.h"
@@ -19,6 +21,8 @@ void check_options(const QuantizeOptions& options) {
     if (options.max_drop && !(*options.max_drop >= 0 && *options.max_drop <= 100)) {
         throw io::InputError(io::place_of("--max-drop"), "give points of accuracy from 0 to 100, such as 1");
     }
+    if (options.objective != QuantizeOptions{}.objective && !options.max_drop && options.widths.empty())
+        throw io::InputError(io::place_of("--objective"), "only a search has one; add --max-drop or --widths");
 }
 
 runtime::Dataset open_samples(const runtime::Workload& workload, const runtime::RunOptions& run, bool measures_loss) {
@@ -105,10 +109,10 @@ int quantize_command(const runtime::RunOptions& run, const QuantizeOptions& opti
         }
     }
     if (measures_loss) {
-        findings +=
-            fmt::format("drop: {:.2f} points {} on the calibration samples{}\n", result.loss.drop,
-                        goal.labels.empty() ? "estimated" : "measured",
-                        searches ? fmt::format(", and likely under {:.2f} on others", result.loss.likely_bound) : "");
+        const double bound = std::max(result.loss.drop, result.loss.likely_bound);
+        findings += fmt::format("drop: {:.2f} points {} on the calibration samples{}\n", result.loss.drop,
+                                goal.labels.empty() ? "estimated" : "measured",
+                                searches ? fmt::format(", and likely no more than {:.2f} on others", bound) : "");
     }
     compiler::check_accumulator(result.plan, board);
     const std::string table = layer_table(result.plan, quant::measure(result.plan, result.settings, samples));

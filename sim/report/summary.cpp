@@ -66,8 +66,8 @@ std::string widths_text(const Node& report) {
     for (const auto& [widths, total] : macs) ranking.emplace(total / report.at("macs").as_real(), widths);
     std::string text;
     for (const auto& [share, widths] : ranking)
-        text += fmt::format("{}{} for {}{}", text.empty() ? "" : ", ", widths, percent(share),
-                            text.empty() ? " of the MACs" : "");
+        text += fmt::format("{}{} for {}{}", text.empty() ? "" : ", ", widths,
+                            share < 0.001 ? "under 0.1%" : percent(share), text.empty() ? " of the MACs" : "");
     return text;
 }
 

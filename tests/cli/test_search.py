@@ -15,10 +15,11 @@ def with_head(source, head, path):
     assert graph.node[-1].op_type == "Softmax"
     logits = graph.node.pop().input[0]
     features = next(node for node in reversed(graph.node) if node.op_type in ("Gemm", "MatMul")).input[0]
-    constants = {"gain": 8, "offset": 40}
+    constants = {"gain": 8, "offset": 40, "hundred": 100}
     graph.initializer.extend(numpy_helper.from_array(np.float32(value), name) for name, value in constants.items())
     endings = {
         "sigmoid": [("Sigmoid", [logits], ["scores"])],
+        "percent": [("Softmax", [logits], ["shares"]), ("Mul", ["shares", "hundred"], ["scores"])],
         "large": [("Mul", [logits, "gain"], ["scaled"]), ("Add", ["scaled", "offset"], ["scores"])],
         "features": [("Identity", [features], ["features"]), ("Identity", [logits], ["scores"])],
     }
@@ -30,7 +31,7 @@ def with_head(source, head, path):
     return path
 
 
-@pytest.mark.parametrize("head", ["sigmoid", "large", "features"])
+@pytest.mark.parametrize("head", ["sigmoid", "percent", "large", "features"])
 @pytest.mark.parametrize("name", FLOAT_CORRECT)
 def test_a_search_loses_no_more_than_it_says(qboard, shared, name, head):
     folder = shared / "networks" / name
@@ -86,3 +87,21 @@ def test_the_summary_gives_the_share_of_macs_at_each_pair_of_widths(qboard):
     network = qboard.network([10], "name: a, type: dense, outputs: 30", "name: b, type: dense, outputs: 30")
     summary = qboard("run", network, "--set", "quant.layers.b.weights.format=int4")
     assert "W4A8 for 75.0% of the MACs, W8A8 for 25.0%" in summary
+
+
+def test_a_sliver_of_the_macs_is_not_shown_as_none(qboard):
+    network = qboard.network([4000], "name: a, type: dense, outputs: 1", "name: b, type: dense, outputs: 1")
+    assert "W8A8 for under 0.1%" in qboard("run", network, "--set", "quant.layers.a.weights.format=int4")
+
+
+def test_widths_alone_ask_for_a_search_with_an_objective(qboard):
+    network = qboard.network([16], "type: dense, outputs: 4")
+    samples = qboard.array("c.npy", np.random.default_rng(0).normal(size=(200, 16)).astype(np.float32))
+    command = ["quantize", network, "--calibration", samples, "--objective", "cycles", "-o", "plan.yaml"]
+    assert "add --max-drop or --widths" in qboard.refusal(*command)
+    assert "before the search" in qboard(*command, "--widths", "4,8,16")
+
+
+def test_error_feedback_is_refused_where_it_cannot_apply(qboard):
+    settings = ["--set", "quant.weights.rounding=error_feedback", "--set", "quant.weights.format=mxfp4"]
+    assert "does not apply to MX" in qboard.refusal("run", qboard.gemm(2, 32, 4), *settings)
