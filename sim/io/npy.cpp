@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 
 #include "sim/io/elements.h"
@@ -64,6 +65,8 @@ struct NpyFile::Data {
     Header header;
     ElementType type;
     std::span<const std::byte> payload;
+    static constexpr std::size_t window_bytes = 1 << 20;
+    mutable std::atomic<std::size_t> last_window = 0;
 
     explicit Data(const std::filesystem::path& new_path) : path(new_path), file(new_path) {
         const std::string_view text = file.text();
@@ -115,9 +118,9 @@ struct NpyFile::Data {
         if (!header.is_fortran_order) {
             const std::size_t start = first * type.bytes;
             decode_elements(type, payload.data() + start, values);
-            // Samples stream through, so memory need not grow with their number.
-            constexpr std::size_t window = 1 << 20;
-            if (start / window != (start + values.size() * type.bytes) / window) file.release_pages();
+            // Samples stream through, in order or in strides, so memory need not grow with their number.
+            const std::size_t window = (start + values.size() * type.bytes) / window_bytes;
+            if (last_window.exchange(window) != window) file.release_pages();
             return;
         }
         for (std::size_t i = 0; i < values.size(); ++i) {
