@@ -12,8 +12,8 @@ struct Compiled {
     graph::Plan plan;
     compiler::Schedule schedule;
 
-    Compiled(const std::string& network, std::vector<std::string> settings = {}, const std::string& board = "edge",
-             std::int64_t batch = 1)
+    Compiled(const std::string& network, const std::vector<std::string>& settings = {},
+             const std::string& board = "edge", std::int64_t batch = 1)
         : plan(declared(network, settings)),
           schedule(runtime::compile(plan, import::load_board(board, io::parse_overrides(settings).board), batch)) {}
 
